@@ -1,0 +1,1 @@
+"""The `breakbone` command and the Python client."""

@@ -1,0 +1,1 @@
+"""One command a file. Each imports its service inside the function, so that `--help` is instant."""

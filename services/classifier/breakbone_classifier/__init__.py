@@ -1,0 +1,1 @@
+"""Triage: a probability of dengue, its explanation and a rule-based urgency."""

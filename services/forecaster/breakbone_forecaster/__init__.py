@@ -1,0 +1,1 @@
+"""Probabilistic forecasts of case counts, and outbreak alerts."""

@@ -1,0 +1,1 @@
+"""Every input of both services, declared once."""

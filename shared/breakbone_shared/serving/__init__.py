@@ -1,0 +1,1 @@
+"""The serving kit: what a Breakbone service does around its own routes."""
