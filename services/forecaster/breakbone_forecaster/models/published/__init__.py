@@ -1,0 +1,1 @@
+"""Serving the methods of the published papers, without TensorFlow or scikit-learn."""

@@ -1,0 +1,1 @@
+"""Fitting the methods of the published papers."""

@@ -1,0 +1,1 @@
+"""What forecasting one disease from another needs: clusters, Rt, totals and errors on a common scale."""
