@@ -1,6 +1,6 @@
 """Case counts on a regular calendar: the one input of every model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
@@ -48,7 +48,8 @@ class Panel:
 
     `dates` skips no period, and NaN is a period with no report. `cases`, `population` and each covariate
     are shaped (series, period); `coordinates` is (series, 2) in degrees, latitude first. `incomplete`
-    is the number of final periods that the source itself marks as still being reported.
+    is the number of final periods that the source itself marks as still being reported. `neighbours`
+    is the caller's own list of each location's neighbours.
     """
 
     frequency: Frequency
@@ -61,6 +62,7 @@ class Panel:
     covariates: Mapping[str, Floats] = field(default_factory=dict)
     incomplete: int = 0
     notes: tuple[Note, ...] = ()
+    neighbours: Mapping[str, Sequence[str]] | None = None
 
     def first(self, periods: int) -> Self:
         """The panel as it stood after its first `periods` periods."""
@@ -84,6 +86,10 @@ class Panel:
             coordinates=None if self.coordinates is None else self.coordinates[rows],
             covariates={name: values[rows] for name, values in self.covariates.items()},
         )
+
+    def by_disease(self) -> list[Self]:
+        names = sorted(set(self.diseases))
+        return [self] if len(names) == 1 else [self.select(np.array(self.diseases) == name) for name in names]
 
     def future_dates(self, horizon: int) -> Dates:
         return self.frequency.following(self.dates[-1], horizon)

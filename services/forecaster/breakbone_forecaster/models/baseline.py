@@ -1,0 +1,70 @@
+"""The baseline that every score is relative to, and that stands in where another model cannot forecast."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import ndtri
+
+from breakbone_forecaster.forecast import LEVELS, Forecast, from_logs
+from breakbone_forecaster.panel import Panel
+from breakbone_forecaster.series import periods_since_report, reported_quantiles, reports
+from breakbone_shared.arrays import Flags
+
+FEWEST_STEPS = 8
+# With too few steps to measure, a year is assumed to change log counts by this standard deviation.
+ASSUMED_YEARLY_CHANGE = 2.0
+
+
+class Baseline:
+    """A random walk in log(1 + cases) from the latest report, with the series' own steps made symmetric."""
+
+    name = "baseline"
+
+    def forecast(self, panel: Panel, horizon: int) -> Forecast:
+        logs = np.log1p(panel.cases)
+        series, periods = logs.shape
+        gap = periods_since_report(logs)
+        latest = logs[np.arange(series), periods - 1 - gap]
+        padded = np.pad(logs, ((0, 0), (periods, 0)), constant_values=np.nan)
+        shifted = np.lib.stride_tricks.sliding_window_view(padded, periods, axis=1)
+        spread = np.empty((series, horizon, len(LEVELS)))
+        for ahead in range(horizon):
+            lag = gap + ahead + 1
+            steps = logs - shifted[np.arange(series), (periods - lag).clip(0)]
+            years = np.minimum(lag / panel.frequency.periods_per_year, 1)
+            assumed = np.sqrt(ASSUMED_YEARLY_CHANGE**2 * years + 2 / (2 + np.expm1(latest)))
+            spread[:, ahead] = np.where(
+                (reports(steps) >= FEWEST_STEPS)[:, None],
+                reported_quantiles(np.hstack([steps, -steps]), LEVELS),
+                assumed[:, None] * ndtri(LEVELS),
+            )
+        return Forecast(self.name, from_logs(latest[:, None, None] + spread))
+
+    def cost(self, panel: Panel, horizon: int) -> float:
+        return horizon * (2e-4 + 3e-8 * panel.cases.size)
+
+
+def with_fallback(
+    name: str, panel: Panel, horizon: int, able: Flags, reason: str, run: Callable[[Panel], Forecast]
+) -> Forecast:
+    """`run` forecasts the `able` series. The baseline, named as a fallback, takes the rest and any NaN."""
+    rows = np.flatnonzero(able)
+    quantiles = np.full((len(able), horizon, len(LEVELS)), np.nan)
+    part = run(panel.select(rows)) if len(rows) else Forecast(name, quantiles[rows])
+    quantiles[rows] = part.quantiles
+    rest = np.flatnonzero(np.isnan(quantiles).any(axis=(1, 2)))
+    if len(rest):
+        quantiles[rest] = Baseline().forecast(panel.select(rest), horizon).quantiles
+    position = {row: index for index, row in enumerate(rows.tolist())}
+    details = {
+        key: [values[position[row]] if row in position else None for row in range(len(able))]
+        for key, values in part.details.items()
+    }
+    why = {True: "could not be fitted", False: reason}
+    notes = (
+        panel.note(row, "fallback", f"{name} {why[row in position]}, so the baseline made this forecast.")
+        for row in rest.tolist()
+    )
+    fallbacks = {int(rows[index]): model for index, model in part.fallbacks.items()}
+    fallbacks |= dict.fromkeys(rest.tolist(), Baseline.name)
+    return Forecast(name, quantiles, details, (*part.notes, *notes), fallbacks)

@@ -1,0 +1,78 @@
+"""Every model by name. A model's code is imported on first use, so that serving never loads TensorFlow."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+
+from breakbone_forecaster.models.interface import Model, Training
+from breakbone_shared.bundle import Bundle
+from breakbone_shared.errors import BundleError
+
+SHIPPED_BUNDLES = Path(__file__).parents[1] / "bundles"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`load` and `fit` are `module:name` within this package.
+
+    Without `fit`, `load` takes nothing. With it, `fit` turns a `Training` into a `Bundle`, and `load`
+    turns that into a `Model`. A `shipped` model has a default bundle of its own name.
+    """
+
+    summary: str
+    load: str
+    fit: str | None = None
+    network: bool = False
+    shipped: bool = False
+
+
+def _published(summary: str, network: bool = True) -> Entry:
+    return Entry(summary, "models.published:load", "training.published:fit", network)
+
+
+MODELS = {
+    "auto": Entry(
+        "A pretrained spatial-attention LSTM with ARIMA and seasonal members, adapted to your history",
+        "models.auto:load",
+        "training.auto:fit",
+        network=True,
+        shipped=True,
+    ),
+    "baseline": Entry("A random walk from the latest report", "models.baseline:Baseline"),
+    "seasonal": Entry("What is usual for the time of year", "models.seasonal:Seasonal"),
+    "arima": Entry("ARIMA with automatic orders and a yearly cycle", "models.arima:Arima"),
+    "ensemble-arima": Entry(
+        "ARIMA with the neighbours' own predictions as regressors", "models.ensemble_arima:EnsembleArima"
+    ),
+    "lstm": _published("One LSTM layer"),
+    "s-lstm": _published("Two stacked LSTM layers"),
+    "ta-lstm": _published("An LSTM with attention over time"),
+    "sta-lstm": _published("A stacked LSTM with attention over time"),
+    "sa-lstm": _published("An LSTM with attention over its inputs"),
+    "ssa-lstm": _published("A stacked LSTM with attention over its inputs"),
+    "pop-lstm": _published("An LSTM with a capped output gate and static inputs"),
+    "dropout-lstm": _published("Three LSTM layers with dropout left on, for transfer between diseases"),
+    "quantile-forest": _published("A quantile regression forest on recent periods", network=False),
+    "svm": _published("Support vector regression on recent periods", network=False),
+    "tree": _published("A regression tree on recent periods", network=False),
+    "mlp": _published("A network of one hidden layer on recent periods"),
+}
+
+
+def build(name: str) -> Model:
+    """A model that has no bundle."""
+    model: Model = resolve_name(f"breakbone_forecaster.{MODELS[name].load}")()
+    return model
+
+
+def load(bundle: Bundle) -> Model:
+    entry = MODELS.get(bundle.manifest.model)
+    if entry is None or entry.fit is None:
+        raise BundleError(f"this release has no trained model {bundle.manifest.model!r}: upgrade Breakbone")
+    model: Model = resolve_name(f"breakbone_forecaster.{entry.load}")(bundle)
+    return model
+
+
+def fit(training: Training) -> Bundle:
+    bundle: Bundle = resolve_name(f"breakbone_forecaster.{MODELS[training.model].fit}")(training)
+    return bundle

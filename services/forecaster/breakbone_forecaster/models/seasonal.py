@@ -1,0 +1,43 @@
+"""What is usual for the time of year, whatever is happening now."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from breakbone_forecaster.forecast import LEVELS, Forecast, from_logs
+from breakbone_forecaster.models.baseline import with_fallback
+from breakbone_forecaster.panel import Panel
+from breakbone_forecaster.series import earlier_years, reported_mean, reports
+from breakbone_shared.arrays import Floats
+
+YEARS = 10
+WINDOW = {"day": 10, "week": 2, "month": 0}
+FEWEST_DEGREES_OF_FREEDOM = 4
+
+
+class Seasonal:
+    """Student's t on log(1 + cases) at the same time of up to ten earlier years."""
+
+    name = "seasonal"
+
+    def forecast(self, panel: Panel, horizon: int) -> Forecast:
+        quantiles = np.stack([_usual(panel, len(panel.dates) + ahead) for ahead in range(horizon)], axis=1)
+        able = ~np.isnan(quantiles).any(axis=(1, 2))
+        reason = "needs reports from this time of two earlier years"
+        return with_fallback(
+            self.name, panel, horizon, able, reason, lambda _: Forecast(self.name, quantiles[able])
+        )
+
+    def cost(self, panel: Panel, horizon: int) -> float:
+        return horizon * (3e-4 + 1e-5 * len(panel.cases))
+
+
+def _usual(panel: Panel, period: int) -> Floats:
+    logs = np.log1p(earlier_years(panel, np.array([period]), YEARS, WINDOW[panel.frequency])[:, 0])
+    years = reports(reported_mean(logs))
+    logs = logs.reshape(len(logs), -1)
+    centre = reported_mean(logs)
+    # Periods of one year move together, so the years are the sample.
+    inflation = (years + 1) / np.where(years > 1, years - 1, np.nan)
+    scale = np.sqrt(reported_mean((logs - centre[:, None]) ** 2) * inflation)
+    shapes = stdtrit(np.arange(YEARS + 1).clip(FEWEST_DEGREES_OF_FREEDOM)[:, None], LEVELS)
+    return from_logs(centre[:, None] + scale[:, None] * shapes[years])
