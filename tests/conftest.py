@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.servers import serving
+
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -14,3 +16,15 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("real data is absent: set BREAKBONE_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def classifier_server():
+    with serving("classifier") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def forecaster_server():
+    with serving("forecaster") as server:
+        yield server

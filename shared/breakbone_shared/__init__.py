@@ -1,1 +1,7 @@
 """What both services share: the feature schema, table reading, model bundles and the serving kit."""
+
+import os
+
+# Both libraries report usage to their makers unless told otherwise before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["BENTOML_DO_NOT_TRACK"] = "true"

@@ -1,11 +1,14 @@
-"""Running exported networks."""
+"""Running exported networks. ONNX Runtime is imported only here, after its telemetry is turned off."""
+
+from typing import TypeAlias
 
 import onnxruntime
 
+Network: TypeAlias = onnxruntime.InferenceSession
 
-def open_network(weights: bytes) -> onnxruntime.InferenceSession:
+
+def open_network(weights: bytes) -> Network:
     """A single-threaded session: workers give the parallelism, and results do not depend on core count."""
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    return Network(weights, options, providers=["CPUExecutionProvider"])

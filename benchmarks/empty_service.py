@@ -1,0 +1,29 @@
+"""The yardstick for HTTP throughput: an empty FastAPI route mounted in a default BentoML service."""
+
+import sys
+from pathlib import Path
+
+import bentoml
+from fastapi import FastAPI
+
+from tests.servers import free_port, running
+
+app = FastAPI()
+
+
+@app.post("/empty")
+async def empty():
+    return {}
+
+
+@bentoml.service(workers=1)
+@bentoml.asgi_app(app)
+class Empty:
+    pass
+
+
+def empty_server():
+    port = free_port()
+    command = [sys.executable, "-m", "bentoml", "serve", "benchmarks.empty_service:Empty"]
+    address = ["--host=127.0.0.1", f"--port={port}"]
+    return running(command + address, port, {"BENTOML_DO_NOT_TRACK": "true"}, cwd=Path(__file__).parents[1])

@@ -1,0 +1,3 @@
+from breakbone.main import main
+
+main(prog_name="breakbone")

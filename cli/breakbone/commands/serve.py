@@ -1,0 +1,71 @@
+"""`breakbone serve`."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import click
+
+PORTS = {"classifier": 3000, "forecaster": 3001}
+
+
+@click.command("serve")
+@click.argument("service", type=click.Choice(list(PORTS)), required=False)
+@click.option(
+    "--port",
+    type=click.IntRange(1, 65534),
+    show_default="3000 for triage, 3001 for forecasts",
+    help="With no service named, forecasts take the next port up.",
+)
+@click.option("--host", default="127.0.0.1", help="Any address but loopback needs API keys.")
+@click.option("--workers", type=click.IntRange(1), show_default="1", help="Processes for each service.")
+def command(service: str | None, port: int | None, host: str, workers: int | None) -> None:
+    """Start both services, or the one named."""
+    from breakbone_shared.serving.settings import KEYS_NEEDED, ServingSettings
+
+    if workers:
+        os.environ["BREAKBONE_WORKERS"] = str(workers)
+    host = "127.0.0.1" if host == "localhost" else host
+    if not ServingSettings.from_environment().may_serve(host):
+        raise click.ClickException(KEYS_NEEDED)
+    names = [service] if service else list(PORTS)
+    ports = {name: port + offset if port else PORTS[name] for offset, name in enumerate(names)}
+    for number in ports.values():
+        _check_free(host, number)
+    if not service:
+        sys.exit(_run_together(host, ports))
+    from breakbone_shared.serving.bento import serve
+
+    serve(f"breakbone_{service}.service:service", host, ports[service])
+
+
+def _check_free(host: str, port: int) -> None:
+    """BentoML's supervisor would report a taken port as a traceback."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.inet_pton(family, host)
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise click.ClickException(f"cannot listen on {host} port {port}: {error}") from error
+
+
+def _run_together(host: str, ports: dict[str, int]) -> int:
+    """Run each service under its own supervisor; when one ends, or on a signal, end both."""
+    children = [
+        subprocess.Popen(
+            [sys.executable, "-m", "breakbone", "serve", name, f"--host={host}", f"--port={port}"]
+        )
+        for name, port in ports.items()
+    ]
+
+    def stop(*_: object) -> None:
+        for child in children:
+            child.terminate()
+
+    signal.signal(signal.SIGTERM, stop)
+    signal.signal(signal.SIGINT, stop)
+    _, first_status = os.wait()
+    stop()
+    return int(any([first_status, *(child.wait() for child in children)]))

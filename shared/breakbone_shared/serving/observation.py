@@ -1,0 +1,69 @@
+"""Around every request: its id, safe reply headers, one log line and the traffic metrics."""
+
+import logging
+import re
+import secrets
+import time
+from collections.abc import Callable, Container
+from http import HTTPMethod
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from breakbone_shared.serving import metrics
+from breakbone_shared.serving.logs import log, request_id
+from breakbone_shared.serving.problems import problem
+
+PROBES = frozenset({"/livez", "/readyz", "/metrics"})
+# A caller's id is kept only in a form that cannot hold a name or a record number.
+OPAQUE_ID = re.compile(rb"[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}")
+REPLY_HEADERS = [
+    (b"cache-control", b"no-store"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+    (
+        b"content-security-policy",
+        b"default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+        b"base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+]
+
+
+class Observation:
+    def __init__(self, app: ASGIApp, known_paths: Callable[[], Container[str]]) -> None:
+        self.app = app
+        self.known_paths = known_paths()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        started, status = time.perf_counter(), 0
+        given = dict(scope["headers"]).get(b"x-request-id", b"")
+        identifier = given if OPAQUE_ID.fullmatch(given) else secrets.token_hex(16).encode()
+        request_id.set(identifier.decode())
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message["headers"], *REPLY_HEADERS, (b"x-request-id", identifier)]
+            await send(message)
+
+        try:
+            await self.app(scope, receive, send_with_headers)
+        except Exception:
+            log.exception("unhandled error")
+            if not status:
+                detail = f"The service failed. Its log has the cause under request id {identifier.decode()}."
+                await problem(500, detail)(scope, receive, send_with_headers)
+        self._record(scope, status, time.perf_counter() - started)
+        return None
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        # A request refused before routing has no route; an unknown path is never a label.
+        path = scope["path"]
+        route = path if path in self.known_paths else getattr(scope.get("route"), "path", "unmatched")
+        method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "OTHER"
+        metrics.REQUESTS.labels(route, method, status).inc()
+        metrics.LATENCY.labels(route).observe(seconds)
+        fields = {"route": route, "method": method, "status": status, "ms": round(seconds * 1000, 2)}
+        log.log(logging.DEBUG if route in PROBES else logging.INFO, "request", extra={"fields": fields})

@@ -1,0 +1,72 @@
+"""Settings common to both services, read from `BREAKBONE_*` environment variables."""
+
+from ipaddress import ip_address
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    FilePath,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from breakbone_shared.errors import Fault, InputError
+
+PREFIX = "BREAKBONE_"
+KEYS_NEEDED = (
+    "Beyond loopback the API needs keys: set BREAKBONE_API_KEYS or BREAKBONE_API_KEYS_FILE, "
+    "or BREAKBONE_ALLOW_ANONYMOUS=true to serve without them."
+)
+
+
+def _split(value: object) -> object:
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    return value
+
+
+COMMA_SEPARATED = BeforeValidator(_split)
+
+
+class ServingSettings(BaseSettings):
+    """Each service extends this with its own fields."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    workers: PositiveInt = 1
+    api_keys: Annotated[list[SecretStr], NoDecode, COMMA_SEPARATED] = []
+    api_keys_file: FilePath | None = None
+    allow_anonymous: bool = False
+    cors_origins: Annotated[list[str], NoDecode, COMMA_SEPARATED] = []
+    max_body_bytes: PositiveInt = 16 * 2**20
+    max_concurrent_requests: PositiveInt = 256
+    body_timeout_seconds: PositiveFloat = 60
+    drain_seconds: NonNegativeFloat = 1
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            faults = [Fault(item["msg"], PREFIX + str(item["loc"][0]).upper()) for item in error.errors()]
+            raise InputError.from_faults(faults) from None
+
+    @property
+    def requires_keys(self) -> bool:
+        return bool(self.api_keys or self.api_keys_file)
+
+    def may_serve(self, address: str) -> bool:
+        """Whether the API may answer on this local address."""
+        return self.requires_keys or self.allow_anonymous or _is_loopback(address)
+
+
+def _is_loopback(address: str) -> bool:
+    try:
+        return ip_address(address.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return False
