@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -38,6 +38,14 @@ class FitOptions(BaseModel):
     lookback: int | None = Field(None, ge=1, le=366, description="Periods of history in each input.")
     epochs: int | None = Field(None, ge=1, description="The most passes over the training data.")
     seed: int = Field(0, ge=0, lt=2**31, description="Seed of every random choice in training.")
+    inputs: str | None = Field(
+        None,
+        description="A published model's inputs beside cases, separated by commas: covariates' names, "
+        "`population`, `coordinates`, `growth`, `rt` and `cluster`; or `none`.",
+    )
+    scale: Literal["log", "count"] | None = Field(
+        None, description="What a published model learns: changes in log counts, or the counts themselves."
+    )
     intervention: str | None = Field(None, description="The column that flags an intervention.")
     train_disease: str | None = Field(
         None, description="Fit on this disease alone, whichever is forecast. `total` is their sum."

@@ -27,7 +27,7 @@ class Entry:
 
 
 def _published(summary: str, network: bool = True) -> Entry:
-    return Entry(summary, "models.published:load", "training.published:fit", network)
+    return Entry(summary, "models.published.model:PublishedModel", "training.published.fit:fit", network)
 
 
 MODELS = {
