@@ -16,6 +16,9 @@ from breakbone_shared.serving.settings import ServingSettings
 # Bodies up to this size are outside the shared memory budget, so that uploads cannot starve them.
 SMALL_BODY_BYTES = 64 * 1024
 FULL_BODIES_IN_MEMORY = 4
+STARTS_PER_TURN = 4
+# Without this pause, callers that retry at once would leave the worker no time for anything but refusing.
+REFUSAL_PAUSE_SECONDS = 0.1
 
 
 def busy() -> HTTPException:
@@ -29,7 +32,7 @@ class Admission:
         self.lifecycle = lifecycle
         self.in_flight = 0
         self.bytes_held = 0
-        self.turnstile = asyncio.Lock()
+        self.turnstile = asyncio.Semaphore(STARTS_PER_TURN)
         metrics.IN_FLIGHT_LIMIT.set(settings.max_concurrent_requests)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -87,11 +90,12 @@ class Admission:
 
     async def _work(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self.in_flight >= self.settings.max_concurrent_requests:
+            await asyncio.sleep(REFUSAL_PAUSE_SECONDS)
             raise busy()
         self.in_flight += 1
         metrics.IN_FLIGHT.set(self.in_flight)
         try:
-            # One request starts on each turn of the event loop. The queue then forms here, where it is
+            # Few requests start on each turn of the event loop. The queue then forms here, where it is
             # counted, and probes and new connections never wait behind it.
             async with self.turnstile:
                 await asyncio.sleep(0)

@@ -37,13 +37,14 @@ def schema_reference(model: type[BaseModel]) -> dict[str, str]:
 
 def describe(app: FastAPI, models: Sequence[type[BaseModel]], requires_keys: bool) -> None:
     generate = app.openapi
+    described: list[type[BaseModel]] = [*models, Problem]
 
     def document() -> dict[str, Any]:
         spec = generate()
         components = spec.setdefault("components", {})
         if "securitySchemes" not in components:
             _, extra = models_json_schema(
-                [(model, "validation") for model in [*models, Problem]], ref_template=REFERENCE
+                [(model, "validation") for model in described], ref_template=REFERENCE
             )
             schemas = components.setdefault("schemas", {})
             schemas.update(extra["$defs"])
