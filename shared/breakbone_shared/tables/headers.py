@@ -1,0 +1,93 @@
+"""Finding the header row, and which feature each header names."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.schema.feature import Feature
+from breakbone_shared.tables.text import key, listed, quoted
+
+HEAD_ROWS = 40
+_BRACKETED = re.compile(r"([^(\[]*)[(\[]([^(\[]*)[)\]]\s*")
+_SAME_UNITS = (
+    {"years", "year", "yrs", "yr", "y", "anos", "ans"},
+    {"days", "day", "d", "dias"},
+    {"c", "oc", "degc", "celsius", "degreesc", "degreescelsius"},
+    {"109l", "x109l", "10e9l", "x10e9l"}
+    | {f"{x}{v}" for x in ("103", "x103", "k") for v in ("ul", "μl", "mm3")},
+    {"cases", "people", "persons", "n", "no", "count", "number"},
+    {"degrees", "deg", ""},
+)
+
+
+def unit_fits(feature: Feature, unit: str) -> bool:
+    """Whether values labelled with `unit` are in the feature's own. Age in months is not age."""
+    if feature.kind not in ("number", "integer") or feature.unit is None:
+        return True
+    pair = {key(unit), key(feature.unit)}
+    return len(pair) == 1 or any(pair <= spellings for spellings in _SAME_UNITS)
+
+
+class Vocabulary:
+    """The headers that name each feature. `chosen` gives a feature's header outright."""
+
+    def __init__(self, features: Sequence[Feature], chosen: Mapping[str, str]) -> None:
+        self.features = {feature.name: feature for feature in features}
+        self.chosen = chosen
+        self._ranked: dict[str, tuple[int, Feature]] = {}
+        for feature in features:
+            spellings = (feature.name, feature.label, *feature.aliases, feature.question)
+            for rank, spelling in enumerate(() if feature.name in chosen else spellings):
+                for text in filter(
+                    None, (key(spelling), spelling and key(f"{spelling} {feature.unit or ''}"))
+                ):
+                    if text not in self._ranked or rank < self._ranked[text][0]:
+                        self._ranked[text] = (rank, feature)
+        self._ranked |= {key(header): (0, self.features[name]) for name, header in chosen.items()}
+
+    def match(self, header: str) -> tuple[int, Feature] | None:
+        """The feature, after its rank: of two headers for one feature, the lower rank is read."""
+        if len(header) > 300:
+            return None
+        if found := self._ranked.get(key(header)):
+            return found
+        parts = _BRACKETED.fullmatch(header)
+        found = self._ranked.get(key(parts[1])) if parts else None
+        return found if parts and found and unit_fits(found[1], parts[2]) else None
+
+    def find_header(self, head: Sequence[Sequence[str | None]]) -> tuple[int, int]:
+        """Among rows about as wide as the table, the first that names most features; and how many."""
+        filled = [[cell for cell in row if cell and not cell.isspace()] for row in head]
+        widest = max(map(len, filled), default=0)
+        named = {
+            index: len({found[1].name for cell in row if (found := self.match(cell))})
+            for index, row in enumerate(filled)
+            if 2 * len(row) > widest
+        }
+        return max(named.items(), key=lambda item: item[1], default=(0, 0))
+
+    def name_columns(self, headers: Sequence[str]) -> list[str]:
+        """A different name for each column: its feature's, or else its header and position."""
+        claims: dict[str, list[tuple[int, int]]] = {}
+        for position, header in enumerate(headers):
+            if found := self.match(header):
+                claims.setdefault(found[1].name, []).append((found[0], position))
+        names = [f"{header} (column {position + 1})" for position, header in enumerate(headers)]
+        for name, ranked in claims.items():
+            first, *others = sorted(ranked)
+            # Reading only one of two yes/no columns could lose a yes.
+            if others and (others[0][0] == first[0] or self.features[name].kind == "flag"):
+                rivals = listed([headers[position] for _, position in ranked])
+                raise InputError.from_faults([Fault(f"the columns {rivals} mean the same; keep one", name)])
+            names[first[1]] = name
+        for name in self.chosen.keys() - claims.keys():
+            message = f"no column is named {quoted(self.chosen[name])}; there are {listed(list(headers))}"
+            raise InputError.from_faults([Fault(message, name)], {"columns": list(headers)})
+        return names
+
+
+def is_unit(cell: str, feature: Feature | None) -> bool:
+    """Whether a cell under the header gives its column's unit rather than a value."""
+    if feature and feature.unit:
+        return unit_fits(feature, cell) and not cell.strip().isdigit()
+    return _BRACKETED.fullmatch(cell) is not None and cell.lstrip()[0] in "(["

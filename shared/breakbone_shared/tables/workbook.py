@@ -1,0 +1,77 @@
+"""Excel workbooks."""
+
+import io
+import zipfile
+import zlib
+
+import fastexcel
+import polars as pl
+
+from breakbone_shared.errors import Fault, InputError, LimitError
+from breakbone_shared.tables.headers import HEAD_ROWS, Vocabulary
+from breakbone_shared.tables.limits import MAX_SHEETS, Limits
+from breakbone_shared.tables.sheet import Sheet
+from breakbone_shared.tables.text import key, listed, quoted
+
+_FILLED_CELL = r"""<(?:\w+:)?c\s[^>]*?\br=["'][A-Z]{1,3}\d{1,9}["'](?:[^>]*[^/>])?>"""
+_DAMAGE = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+
+
+def read_workbook(content: bytes, sheet: str | None, vocabulary: Vocabulary, limits: Limits) -> list[Sheet]:
+    """The sheet of that name, or else every visible sheet that holds something."""
+    try:
+        if content.startswith(b"PK"):
+            _check_extent(zipfile.ZipFile(io.BytesIO(content)), limits)
+        book = fastexcel.read_excel(content)
+        sheets = []
+        for name in _chosen(book.sheet_names, sheet):
+            loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            limits.check_shape(loaded.height, loaded.width)
+            if loaded.width and (sheet is not None or loaded.visible == "visible"):
+                sheets.append(_under_header(name, loaded.to_polars(), vocabulary))
+    except _DAMAGE as error:
+        raise InputError(
+            "The workbook is damaged or has a password. Save it again as xlsx or CSV."
+        ) from error
+    return sheets
+
+
+def _chosen(names: list[str], sheet: str | None) -> list[str]:
+    if sheet is None:
+        if len(names) > MAX_SHEETS:
+            raise LimitError(f"The workbook has more than {MAX_SHEETS} sheets. Name one with `sheet`.")
+        return names
+    if matches := [name for name in names if name == sheet] or [n for n in names if key(n) == key(sheet)]:
+        return matches[:1]
+    fault = Fault(f"no sheet is named {quoted(sheet)}; there are {listed(names)}", "sheet")
+    raise InputError.from_faults([fault], {"sheets": names})
+
+
+def _under_header(name: str, cells: pl.DataFrame, vocabulary: Vocabulary) -> Sheet:
+    head = cells.head(HEAD_ROWS).rows()
+    header, _ = vocabulary.find_header(head)
+    headers = [cell or "" for cell in head[header]]
+    above = tuple(head[:header])
+    return Sheet(headers, cells[header + 1 :], header + 2, name, above, typed_by_hand=True)
+
+
+def _check_extent(archive: zipfile.ZipFile, limits: Limits) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell would take all the memory."""
+    if "xl/workbook.xml" not in archive.namelist():
+        raise InputError("This archive is not an xlsx workbook. Unzip it, or save the table as xlsx or CSV.")
+    limits.check_size(sum(member.file_size for member in archive.infolist()))
+    spanned = 0
+    for member in archive.infolist():
+        if not member.filename.endswith(".xml"):
+            continue
+        with archive.open(member) as part:
+            xml = pl.Series([part.read(member.file_size).decode(errors="replace")])
+        cells = xml.str.extract_all(_FILLED_CELL)[0].str.extract(r"""\br=["'](\w+)""")
+        if len(cells):
+            letters = max(
+                cells.str.strip_chars_end("0123456789").unique(), key=lambda each: (len(each), each)
+            )
+            columns = sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+            rows = int(cells.str.extract(r"(\d+)").cast(pl.Int64).to_numpy().max())
+            limits.check_shape(rows + spanned // columns, columns)
+            spanned += rows * columns
