@@ -1,0 +1,73 @@
+"""Learning from how the members would have done at earlier origins of the same panel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from breakbone_forecaster.forecast import LEVELS, MEDIAN
+from breakbone_shared.arrays import Floats
+
+MEMBERS = ("network", "arima", "seasonal")
+PRIOR_WEIGHTS = np.array([0.85, 0.1, 0.05])
+# What the pretrained choices are worth against the panel's own record, in months of one series.
+WEIGHTS_BELIEF = 30.0
+LAYER_BELIEF = 50.0
+NORMAL = ndtri(LEVELS)
+DENSITY = np.exp(-(NORMAL**2) / 2) / np.sqrt(2 * np.pi)
+CANDIDATES = np.array([(20 - a - s, a, s) for a in range(1, 14) for s in range(1, 15 - a)]) / 20
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """One row a target, in logs: the network's quantiles and last hidden layer, and each member's median."""
+
+    quantiles: Floats
+    hidden: Floats
+    medians: Floats
+
+    def rows(self, rows: slice) -> "Opinions":
+        return Opinions(self.quantiles[rows], self.hidden[rows], self.medians[rows])
+
+    @property
+    def spread(self) -> Floats:
+        return (self.quantiles[:, -5] - self.quantiles[:, 4]) / (2 * NORMAL[-5]) + 0.05
+
+    def combined(self, weights: Floats) -> Floats:
+        """The network's distribution, centred on the members' weighted median."""
+        shift = (self.medians * weights).sum(axis=1) - self.quantiles[:, MEDIAN]
+        quantiles: Floats = self.quantiles + shift[:, None]
+        return quantiles
+
+
+def member_weights(past: Opinions, cases: Floats, evidence: Floats, series: int) -> Floats:
+    """The mixture with the least absolute error, held near the prior where the record is short."""
+    errors = (np.log1p(cases)[:, None] - past.medians) / past.spread[:, None]
+    loss = evidence @ np.abs(errors @ CANDIDATES.T)
+    loss += WEIGHTS_BELIEF * series**0.5 * ((CANDIDATES - PRIOR_WEIGHTS) ** 2).sum(axis=1)
+    weights: Floats = CANDIDATES[loss.argmin()]
+    return weights
+
+
+def refit_last_layer(
+    past: Opinions, weights: Floats, cases: Floats, evidence: Floats, series: int, ahead: Opinions
+) -> tuple[Floats, Floats]:
+    """For each target ahead, a shift of the median and the log of a factor on the width.
+
+    It is one ridge-penalised Newton step on the pinball loss, so a wild count weighs no more than any miss.
+    """
+    centre = evidence @ past.hidden / (evidence.sum() + 1e-9)
+    size = np.sqrt(np.mean(np.sum((past.hidden - centre) ** 2, axis=1))) / 2 + 1e-3
+
+    def design(opinions: Opinions) -> Floats:
+        return np.column_stack([np.ones(len(opinions.hidden)), (opinions.hidden - centre) / size])
+
+    below = (np.expm1(past.combined(weights)) - cases[:, None] + 0.5).clip(0, 1)
+    moves = np.column_stack([np.ones(len(LEVELS)), NORMAL])
+    pull = (LEVELS - below) @ moves / (DENSITY @ moves**2)
+    inputs = design(past)
+    weighted = inputs.T * evidence
+    # Locations share their epidemics, so many are worth less than their number.
+    penalty = LAYER_BELIEF * series**0.5 * np.eye(len(weighted))
+    shift, widening = (design(ahead) @ np.linalg.solve(weighted @ inputs + penalty, weighted @ pull)).T
+    return shift.clip(-1, 1) * ahead.spread, widening.clip(-0.7, 0.7)

@@ -1,0 +1,129 @@
+"""Forecasting a panel with a pretrained bundle."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from breakbone_forecaster.forecast import LEVELS, MEDIAN, Forecast, from_logs
+from breakbone_forecaster.models.auto import adaptation
+from breakbone_forecaster.models.auto.adaptation import MEMBERS, Opinions
+from breakbone_forecaster.models.auto.daily import daily_quantiles, weekly_totals
+from breakbone_forecaster.models.auto.history import History
+from breakbone_forecaster.models.auto.members import FixedArima, seasonal_medians
+from breakbone_forecaster.models.baseline import with_fallback
+from breakbone_forecaster.panel import Frequency, Panel
+from breakbone_forecaster.series import periods_since_report, reports
+from breakbone_shared.arrays import Floats, Integers
+from breakbone_shared.bundle import Bundle
+from breakbone_shared.inference import open_network
+
+NETWORK_FILE = "network.onnx"
+YEARS_USED = 20
+FEWEST_REPORTS = 4
+# Locations are compared and adapted within groups, which keeps the cost linear in their number.
+LARGEST_GROUP = 96
+REPLAYED_WINDOWS = 1600
+REPLAYED_YEARS = 6
+EVIDENCE_HALF_LIFE_YEARS = 2.0
+
+
+class Auto:
+    name = "auto"
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._network = open_network(bundle.files[NETWORK_FILE])
+
+    def forecast(self, panel: Panel, horizon: int) -> Forecast:
+        cases = periods_used(panel).cases
+        recent = periods_since_report(cases) < periods_used(panel).frequency.periods_per_year
+        reason = f"needs reports from {FEWEST_REPORTS} weeks or months, one of them in the last year"
+        able = recent & (reports(cases) >= FEWEST_REPORTS)
+        return with_fallback(self.name, panel, horizon, able, reason, lambda part: self._run(part, horizon))
+
+    def cost(self, panel: Panel, horizon: int) -> float:
+        return 0.03 + len(panel.cases) * (1e-3 + 1e-6 * len(panel.dates) + 1e-5 * horizon)
+
+    def _run(self, panel: Panel, horizon: int) -> Forecast:
+        daily = panel.frequency is Frequency.DAY
+        used, steps = periods_used(panel), math.ceil((horizon + 3) / 7) if daily else horizon
+        quantiles = np.empty((len(panel.cases), steps, len(LEVELS)))
+        weights = np.empty((len(panel.cases), len(MEMBERS)))
+        for rows in _groups(np.arange(len(panel.cases)), panel.coordinates):
+            history = History(used.cases[rows], used.dates, used.frequency)
+            quantiles[rows], weights[rows] = self._forecast_group(history, steps)
+        if daily:
+            quantiles = daily_quantiles(panel, quantiles, horizon)
+        details = {"weights": [dict(zip(MEMBERS, row, strict=True)) for row in weights.tolist()]}
+        return Forecast(self.name, quantiles.round(), details)
+
+    def _forecast_group(self, history: History, horizon: int) -> tuple[Floats, Floats]:
+        """Replay earlier origins and forecast from the last one, in a single pass of the network."""
+        count, length = history.cases.shape
+        near = np.array([1, 2, 3] if history.monthly else [1, 2, 4])
+        replayed, worth = _replayed_origins(history)
+        blocks = np.arange(1, len(near) * math.ceil(horizon / len(near)) + 1).reshape(-1, len(near))
+        origins = np.repeat(np.r_[replayed, np.full(len(blocks), length - 1)], count)
+        horizons = np.repeat(np.vstack([np.tile(near, (len(replayed), 1)), blocks]), count, axis=0)
+        series = np.arange(len(origins)) % count
+        opinions, importance = self._opinions(history, series, origins, horizons)
+
+        split = len(replayed) * count * len(near)
+        past, ahead = opinions.rows(slice(split)), opinions.rows(slice(split, None))
+        cases = history.outcomes(series, origins, horizons).ravel()[:split]
+        evidence = (importance * history.seen[series, origins][:, None]).ravel()[:split] * ~np.isnan(cases)
+        evidence *= np.repeat(worth, count * len(near)) / len(near)
+        cases = np.nan_to_num(cases)
+        weights = adaptation.member_weights(past, cases, evidence, count)
+        shift, widening = adaptation.refit_last_layer(past, weights, cases, evidence, count, ahead)
+
+        # What near horizons taught counts for less and less beyond twice their reach.
+        trust = np.minimum(1, 2 * near[-1] / horizons.ravel()[split:])[:, None]
+        logs = ahead.combined(trust * weights + (1 - trust) * adaptation.PRIOR_WEIGHTS)
+        median = logs[:, [MEDIAN]]
+        logs = median + trust * shift[:, None] + (logs - median) * np.exp(trust * widening[:, None])
+        logs = logs.reshape(len(blocks), count, len(near), -1).swapaxes(0, 1).reshape(count, blocks.size, -1)
+        return from_logs(logs[:, :horizon]), weights
+
+    def _opinions(
+        self, history: History, series: Integers, origins: Integers, horizons: Integers
+    ) -> tuple[Opinions, Floats]:
+        windows = history.windows(series, origins, horizons)
+        outputs, hidden = self._network.run(["quantiles", "hidden"], windows.inputs)
+        quantiles = windows.level[:, None, None] + windows.scale[:, None, None] * outputs
+        medians = [
+            quantiles[..., MEDIAN],
+            FixedArima(history).medians(series, origins, horizons),
+            seasonal_medians(history, series, origins, horizons),
+        ]
+        parts = (quantiles, hidden, np.stack(medians, axis=-1))
+        return Opinions(*(part.reshape(horizons.size, -1) for part in parts)), windows.importance
+
+
+def periods_used(panel: Panel) -> Panel:
+    """The latest years of a panel, in weeks or months."""
+    if panel.frequency is Frequency.DAY:
+        panel = weekly_totals(panel)
+    kept = slice(-round(YEARS_USED * panel.frequency.periods_per_year), None)
+    return Panel(panel.frequency, panel.dates[kept], panel.locations, panel.diseases, panel.cases[:, kept])
+
+
+def _replayed_origins(history: History) -> tuple[Integers, Floats]:
+    """Earlier origins, denser towards the present, and the months of evidence that each stands for."""
+    count, length = history.cases.shape
+    span = min(length - 2, round(REPLAYED_YEARS * history.year))
+    ages = 1 + np.unique((np.linspace(0, 1, REPLAYED_WINDOWS // count) ** 1.5 * span).astype(int))
+    months = np.diff(ages, prepend=0) * 12 / history.year
+    return length - 1 - ages, months * np.exp2(-ages / history.year / EVIDENCE_HALF_LIFE_YEARS)
+
+
+def _groups(rows: Integers, coordinates: Floats | None) -> Iterator[Integers]:
+    """Halve the map until the parts are small. Without one, codes that sort together are usually close."""
+    if len(rows) <= LARGEST_GROUP:
+        yield rows
+        return
+    if coordinates is not None:
+        points = np.nan_to_num(coordinates[rows])
+        rows = rows[np.argsort(points[:, points.std(axis=0).argmax()], kind="stable")]
+    for half in np.array_split(rows, 2):
+        yield from _groups(half, coordinates)

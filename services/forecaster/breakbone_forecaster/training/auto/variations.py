@@ -1,0 +1,91 @@
+"""Many panels from few: real counts summed, thinned, stretched and damaged."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from breakbone_forecaster.panel import Frequency
+from breakbone_forecaster.training.auto.epidemics import reported, simulated_weeks, wander
+from breakbone_shared.arrays import Dates, Floats
+
+WEEKS_PER_MONTH = Frequency.WEEK.periods_per_year / 12
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Weekly or monthly cases of one disease, shaped (series, period)."""
+
+    cases: Floats
+    dates: Dates
+    frequency: Frequency
+
+
+def varied(counts: Counts, rng: Generator) -> Counts:
+    return with_gaps(reshaped(some_locations(counts, rng), rng), rng)
+
+
+def some_locations(counts: Counts, rng: Generator) -> Counts:
+    """A panel of another size. Where there are hundreds of locations, runs of them are summed."""
+    cases = counts.cases
+    if len(cases) > 100:
+        run = int(np.exp(rng.uniform(0, np.log(len(cases) / 12))))
+        cases = cases[rng.integers(max(1, len(cases) - 40 * run)) :][: 40 * run]
+        cases = np.add.reduceat(cases, np.arange(0, len(cases), run))
+        cases = cases[np.argsort(-np.nansum(cases, axis=1))[:24]]
+    size = rng.choice([1, 3, 10, 18, 32], p=[0.12, 0.08, 0.25, 0.25, 0.3])
+    cases = rng.permutation(cases)
+    if size <= 3 and rng.random() < 0.4:
+        cases = np.stack([part.sum(axis=0) for part in np.array_split(cases[:9], min(size, len(cases)))])
+    start = rng.integers(cases.shape[1] * 2 // 3) if rng.random() < 0.35 else 0
+    return replace(counts, cases=cases[:size, start:], dates=counts.dates[start:])
+
+
+def as_months(weeks: Counts, rng: Generator) -> Counts:
+    """Whole weeks summed into months that begin on any day of the year."""
+    edges = np.arange(rng.uniform(0, 4), weeks.cases.shape[1], WEEKS_PER_MONTH).astype(int)
+    sums = np.add.reduceat(weeks.cases, edges, axis=1)[:, :-1] * WEEKS_PER_MONTH / np.diff(edges)
+    return Counts(sums.round(), Frequency.MONTH.following(weeks.dates[0], sums.shape[1]), Frequency.MONTH)
+
+
+def as_weeks(months: Counts, rng: Generator) -> Counts:
+    """Simulated weeks that follow real months."""
+    position = np.arange(0, months.cases.shape[1] - 1, 1 / WEEKS_PER_MONTH)
+    left, share = position.astype(int), position % 1
+    logs = np.log(months.cases + 0.3)
+    logs = logs[:, left] * (1 - share) + logs[:, left + 1] * share
+    logs += rng.uniform(0.08, 0.25) * wander(logs.shape, rng.uniform(1, 6), rng)
+    cases = reported(np.exp(logs) * rng.uniform(0.2, 1), rng)
+    return Counts(cases, Frequency.WEEK.following(months.dates[0], len(position)), Frequency.WEEK)
+
+
+def reshaped(counts: Counts, rng: Generator) -> Counts:
+    """The same epidemics in a place that is smaller, or where they swing more or less."""
+    cases, choice = counts.cases, rng.random()
+    if choice < 0.25:
+        kept = rng.binomial(np.nan_to_num(cases).astype(int), np.exp(rng.uniform(-3.5, 0)))
+        return replace(counts, cases=np.where(np.isnan(cases), np.nan, kept))
+    if choice < 0.55:
+        floor = rng.uniform(0, 0.3) ** 2 * np.nansum(cases, axis=1, keepdims=True) / cases.shape[1]
+        rates = (cases + floor) ** rng.uniform(0.5, 1.15) * np.exp(rng.uniform(-1, 2))
+        drift = rng.uniform(0, 0.5) * wander(rates.shape, 2 * counts.frequency.periods_per_year, rng)
+        return replace(counts, cases=reported(rates * np.exp(drift), rng))
+    return counts
+
+
+def with_gaps(counts: Counts, rng: Generator) -> Counts:
+    cases = counts.cases.copy()
+    if rng.random() < 0.25:
+        cases[rng.random(cases.shape) < rng.uniform(0, 0.15)] = np.nan
+        for _ in range(rng.integers(2 * len(cases) + 1)):
+            start, length = rng.integers(cases.shape[1]), int(np.exp(rng.uniform(0, 4)))
+            cases[rng.integers(len(cases)), start : start + length] = np.nan
+        for start in rng.integers(cases.shape[1], size=rng.integers(8)):
+            cases[:, start : start + rng.integers(1, 5)] = np.nan
+    return replace(counts, cases=cases)
+
+
+def simulated(rng: Generator) -> Counts:
+    cases = simulated_weeks(rng)
+    start = np.datetime64("2000-01-02") + rng.integers(365)
+    return Counts(cases, Frequency.WEEK.following(start, cases.shape[1]), Frequency.WEEK)
