@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
+export PATH := $(CURDIR)/.tools/system/bin:$(CURDIR)/.tools/bin:$(PATH)
 LOCK := $(UV) pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
 .PHONY: serve test install lint lock
