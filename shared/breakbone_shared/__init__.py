@@ -2,6 +2,8 @@
 
 import os
 
+__version__ = "0.1.0"
+
 # Both libraries report usage to their makers unless told otherwise before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["BENTOML_DO_NOT_TRACK"] = "true"

@@ -1,13 +1,13 @@
 """The FastAPI application that a service adds its routes to."""
 
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.middleware.cors import CORSMiddleware
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
+from breakbone_shared import __version__
 from breakbone_shared.serving import metrics, openapi
 from breakbone_shared.serving.access import PUBLIC_PATHS, Access
 from breakbone_shared.serving.admission import Admission
@@ -37,7 +37,7 @@ def create_service_app(
     app = FastAPI(
         title=title,
         description=description,
-        version=version("breakbone"),
+        version=__version__,
         lifespan=lifecycle.lifespan,
         docs_url=None,
         redoc_url=None,
