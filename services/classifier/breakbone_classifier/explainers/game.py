@@ -1,0 +1,14 @@
+"""One patient's probability as a function of how much of each finding the network is shown."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from breakbone_shared.arrays import Floats
+
+# Takes shares shaped (rows, findings) and gives a probability a row. A share of 1 shows the finding and
+# 0 leaves it at the baseline; those between lie on the straight line that joins the two inputs.
+Game: TypeAlias = Callable[[Floats], Floats]
+
+
+def largest_first(findings: Sequence[str], effects: Floats) -> dict[str, float]:
+    return dict(sorted(zip(findings, effects.tolist(), strict=True), key=lambda pair: -abs(pair[1])))
