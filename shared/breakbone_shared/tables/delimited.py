@@ -9,7 +9,7 @@ import polars as pl
 
 from breakbone_shared.errors import Fault, InputError
 from breakbone_shared.tables.headers import HEAD_ROWS, Vocabulary
-from breakbone_shared.tables.limits import MAX_FAULTS, Limits
+from breakbone_shared.tables.limits import Limits, refuse
 from breakbone_shared.tables.sheet import Sheet
 
 SEPARATORS = ",;\t|"
@@ -28,12 +28,9 @@ def read_delimited(text: str, vocabulary: Vocabulary, limits: Limits) -> Sheet:
             'The file cannot be split into cells. Look for a quotation mark (") that is never closed.'
         ) from error
     # A spare column catches rows that an unquoted separator has shifted.
-    shifted = (cells.to_series(width).str.strip_chars() != "").arg_true().head(MAX_FAULTS)
-    if len(shifted):
-        message = (
-            f"has more cells than the header's {width}; put quotes around values that hold {separator!r}"
-        )
-        raise InputError.from_faults([Fault(message, row=header + 2 + index) for index in shifted])
+    shifted = (cells.to_series(width).str.strip_chars() != "").arg_true()
+    message = f"has more cells than the header's {width}; put quotes around values that hold {separator!r}"
+    refuse(Fault(message, row=header + 2 + index) for index in shifted)
     return Sheet(
         head[header],
         cells[:, :width],

@@ -67,12 +67,12 @@ class Vocabulary:
         return max(named.items(), key=lambda item: item[1], default=(0, 0))
 
     def name_columns(self, headers: Sequence[str]) -> list[str]:
-        """A different name for each column: its feature's, or else its header and position."""
+        """A different name for each column: its feature's, or else its header."""
         claims: dict[str, list[tuple[int, int]]] = {}
         for position, header in enumerate(headers):
             if found := self.match(header):
                 claims.setdefault(found[1].name, []).append((found[0], position))
-        names = [f"{header} (column {position + 1})" for position, header in enumerate(headers)]
+        names = self._own_names(headers)
         for name, ranked in claims.items():
             first, *others = sorted(ranked)
             # Reading only one of two yes/no columns could lose a yes.
@@ -83,6 +83,17 @@ class Vocabulary:
         for name in self.chosen.keys() - claims.keys():
             message = f"no column is named {quoted(self.chosen[name])}; there are {listed(list(headers))}"
             raise InputError.from_faults([Fault(message, name)], {"columns": list(headers)})
+        return names
+
+    def _own_names(self, headers: Sequence[str]) -> list[str]:
+        """Each header as it stands, unless it is blank, repeated, a feature's name or a polars pattern."""
+        taken, names = {"", "*", *self.features}, []
+        for position, header in enumerate(headers, 1):
+            name = header
+            while name in taken or name.startswith("^"):
+                name = f"column {position}: {name}"
+            taken.add(name)
+            names.append(name)
         return names
 
 

@@ -1,8 +1,10 @@
 """How large a table may be. Compressed files are measured by what they expand to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
-from breakbone_shared.errors import LimitError
+from breakbone_shared.errors import Fault, InputError, LimitError
 
 MAX_COLUMNS = 16_384
 MAX_SHEETS = 200
@@ -31,3 +33,9 @@ class Limits:
 
 UPLOAD = Limits(64 * 10**6, 8 * 10**6, "Split it, or give the file to the `breakbone` command.")
 LOCAL = Limits(1_000 * 10**6, 100 * 10**6, "Split it.")
+
+
+def refuse(faults: Iterable[Fault]) -> None:
+    """Raise the first faults, if there are any. Given a generator, the rest are never made."""
+    if first := list(islice(faults, MAX_FAULTS)):
+        raise InputError.from_faults(first)

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -10,7 +12,6 @@ from breakbone_shared.arrays import Floats
 from breakbone_shared.errors import Fault
 from breakbone_shared.schema.feature import Feature
 from breakbone_shared.tables.headers import unit_fits
-from breakbone_shared.tables.limits import MAX_FAULTS
 from breakbone_shared.tables.sheet import Mark
 from breakbone_shared.tables.table import Table
 from breakbone_shared.tables.text import distinct, is_unknown, quoted
@@ -26,14 +27,14 @@ _WRITTEN_WITH = {
 }
 
 
-def parse_numbers(table: Table, feature: Feature, *, counts: bool = False) -> tuple[Floats, list[Fault]]:
+def parse_numbers(table: Table, feature: Feature, *, counts: bool = False) -> tuple[Floats, Iterator[Fault]]:
     """The feature's column, with NaN for unknown and invalid cells. `counts` are expected to be whole."""
     column = table.cells[feature.name]
     numbers = column.cast(pl.Float64, strict=False).to_numpy(writable=True)
     doubtful = ~np.isfinite(numbers) & column.is_not_null().to_numpy()
     if column.str.contains(".", literal=True).any():
         doubtful |= column.str.contains(_EITHER_WAY).fill_null(False).to_numpy()
-    faults = []
+    faults: Iterator[Fault] = iter(())
     if doubtful.any():
         mark = table.decimal or _decimal_mark(table, column, counts or feature.kind == "integer")
         texts, codes = distinct(column.filter(doubtful))
@@ -41,7 +42,7 @@ def parse_numbers(table: Table, feature: Feature, *, counts: bool = False) -> tu
         numbers[doubtful] = np.array([np.nan if isinstance(each, str) else each for each in read])[codes]
         if messages := {code: each for code, each in enumerate(read) if isinstance(each, str)}:
             faults = table.keep(doubtful).faults(feature.name, codes, messages)
-    return numbers, faults + _blank_out_of_range(numbers, feature, table)
+    return numbers, chain(faults, _blank_out_of_range(numbers, feature, table))
 
 
 def _number(text: str, mark: Mark | None, feature: Feature) -> float | str:
@@ -84,15 +85,12 @@ def _evident_mark(texts: pl.Series) -> Mark | None:
     return None if only_point == only_comma else "." if only_point else ","
 
 
-def _blank_out_of_range(numbers: Floats, feature: Feature, table: Table) -> list[Fault]:
+def _blank_out_of_range(numbers: Floats, feature: Feature, table: Table) -> Iterator[Fault]:
     low = -np.inf if feature.minimum is None else feature.minimum
     high = np.inf if feature.maximum is None else feature.maximum
     wrong = (numbers < low) | (numbers > high)
     if feature.kind == "integer":
         wrong |= numbers % 1 > 0
-    faults = [
-        Fault(f"must be {feature.expected}, not {numbers[index]:.12g}", feature.name, int(table.rows[index]))
-        for index in np.flatnonzero(wrong)[:MAX_FAULTS]
-    ]
+    found, expected = zip(numbers[wrong], table.rows[wrong], strict=True), feature.expected
     numbers[wrong] = np.nan
-    return faults
+    return (Fault(f"must be {expected}, not {value:.12g}", feature.name, int(row)) for value, row in found)

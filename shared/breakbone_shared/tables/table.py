@@ -1,7 +1,7 @@
 """A file's data rows under feature names, without the titles, tags, totals and notes around them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -56,11 +56,10 @@ class Table:
             self if wanted.all() else replace(self, cells=self.cells.filter(wanted), rows=self.rows[wanted])
         )
 
-    def faults(self, column: str, codes: Integers, messages: Mapping[int, str]) -> list[Fault]:
-        """A fault for each row whose code has a message, up to a limit."""
-        wrong = np.flatnonzero(np.isin(codes, list(messages)))[:MAX_FAULTS] if messages else ()
-        field = self.headers[column] if column in self.others else column
-        return [Fault(messages[codes[index]], field, int(self.rows[index])) for index in wrong]
+    def faults(self, column: str, codes: Integers, messages: Mapping[int, str]) -> Iterator[Fault]:
+        """A fault for each row whose code has a message."""
+        wrong = np.flatnonzero(np.isin(codes, list(messages))) if messages else ()
+        return (Fault(messages[codes[index]], column, int(self.rows[index])) for index in wrong)
 
 
 def limits_for(source: Source) -> Limits:

@@ -1,6 +1,6 @@
 """Turning text columns into the types that their features declare."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
 
@@ -19,18 +19,22 @@ _FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 def parse_features(table: Table, features: Sequence[Feature]) -> tuple[pl.DataFrame, list[Fault]]:
     """A column for each feature that the table has, null where unknown or invalid, and the faults by row.
 
-    Flags are Boolean, numbers and integers Float64, and the rest String.
+    Flags are Boolean, numbers and integers Float64, and the rest String. Every faulty row has a fault, but
+    once there are many, only its first.
     """
-    columns, faults = [], []
+    columns, faults, faulty_rows = [], list[Fault](), set[int | None]()
     for feature in features:
         if feature.name in table:
             column, found = _parse(table, feature)
             columns.append(column.alias(feature.name))
-            faults += found
-    return pl.DataFrame(columns), sorted(faults, key=lambda fault: fault.row or 0)[:MAX_FAULTS]
+            for fault in found:
+                if len(faults) < MAX_FAULTS or fault.row not in faulty_rows:
+                    faults.append(fault)
+                    faulty_rows.add(fault.row)
+    return pl.DataFrame(columns), sorted(faults, key=lambda fault: fault.row or 0)
 
 
-def _parse(table: Table, feature: Feature) -> tuple[pl.Series, list[Fault]]:
+def _parse(table: Table, feature: Feature) -> tuple[pl.Series, Iterable[Fault]]:
     if feature.kind in ("number", "integer"):
         numbers, faults = parse_numbers(table, feature)
         return pl.Series(numbers, nan_to_null=True), faults
@@ -45,7 +49,7 @@ def _parse(table: Table, feature: Feature) -> tuple[pl.Series, list[Fault]]:
 
 def _look_up(
     table: Table, feature: Feature, meanings: Mapping[str, object], dtype: pl.DataType, expected: str
-) -> tuple[pl.Series, list[Fault]]:
+) -> tuple[pl.Series, Iterable[Fault]]:
     texts, codes = distinct(table.cells[feature.name])
     values = [meanings.get(_spelling(text)) for text in texts]
     # Beside "+", a dash means no; elsewhere it means that nobody asked.

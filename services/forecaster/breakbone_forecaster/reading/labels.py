@@ -1,0 +1,128 @@
+"""One period as a file spells it: 2024-01-07, 7 Jan 2024, 2024W02, 202402, Semana 02."""
+
+import datetime
+import re
+from typing import Literal, NamedTuple
+
+from breakbone_shared.tables.text import tidy, words
+
+
+class Label(NamedTuple):
+    """A day (`number` is its month), a week or a month, or one of two forms that the whole column settles.
+
+    "either" has day and month in an unknown order. "numbered" is a week or a month.
+    """
+
+    kind: Literal["day", "either", "week", "month", "numbered"]
+    year: int | None
+    number: int
+    day: int = 1
+    weekday: int | None = None
+
+
+_MONTH_NAMES = (
+    "jan january enero ene janeiro janvier janv januari",
+    "feb february febrero fevereiro fev fevrier fevr februari",
+    "mar march marzo marco mars maret mac",
+    "apr april abril abr avril avr",
+    "may mayo maio mai mei",
+    "jun june junio junho juin juni",
+    "jul july julio julho juillet juil juli julai",
+    "aug august agosto ago aout agustus agu ogos",
+    "sep sept september septiembre setiembre setembro set septembre",
+    "oct october octubre outubro out octobre oktober okt",
+    "nov november noviembre novembro novembre",
+    "dec december diciembre dic dezembro dez decembre desember des disember dis",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEK_WORD = r"(?:epi ?)?(?:w|wk|week|ew|mw|se|s|sem|semana|semaine|minggu) ?"
+_YEAR = r"(?:19|20|21)\d\d"
+_FILLER = re.compile(
+    r"\b(?:(?:mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(?:day)?|de|of)\b|(?<=\d)(?:st|nd|rd|th)\b"
+)
+_TIME = re.compile(
+    r"[T ,]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d)?$", re.IGNORECASE
+)
+_LATE_IN_UTC = re.compile(r"[T ](?:1[3-9]|2[0-3]):[03]0:00(?:\.0+)? ?(?:Z|\+00:?00)$")
+_RANGE = re.compile(r"(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d|(.{6,}?) (?:-|\u2013|to) .{6,}")
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+_UNIX_EPOCH = datetime.date(1970, 1, 1)
+
+
+def parse_label(text: str) -> Label | None:
+    text = tidy(text)
+    # An evening in UTC is the next day's midnight somewhere in Asia, so its day is unknown.
+    if len(text) > 60 or _LATE_IN_UTC.search(text):
+        return None
+    if span := _RANGE.fullmatch(text):
+        text = span[1] or span[2]
+    text = words(_TIME.sub("", text).removesuffix(".0"))
+    if text.isdecimal():
+        return _from_digits(text)
+    return _numeric_date(text) or _week(text) or _with_month_name(text)
+
+
+def _from_digits(text: str) -> Label | None:
+    number = int(text)
+    if len(text) <= 2:
+        return Label("numbered", None, number)
+    if re.fullmatch(rf"{_YEAR}\d\d", text):
+        return Label("numbered", number // 100, number % 100)
+    if re.fullmatch(rf"{_YEAR}\d{{4}}", text):
+        return Label("day", number // 10_000, number // 100 % 100, number % 100)
+    if 20_000 < number < 80_000:
+        date = _SPREADSHEET_EPOCH + datetime.timedelta(days=number)
+    elif len(text) in (9, 10, 12, 13):
+        days, seconds = divmod(number // 1000 if len(text) > 10 else number, 86_400)
+        if seconds > 43_200:
+            return None
+        date = _UNIX_EPOCH + datetime.timedelta(days=days)
+    else:
+        return None
+    return Label("day", date.year, date.month, date.day)
+
+
+def _numeric_date(text: str) -> Label | None:
+    if found := re.fullmatch(r"(\d{4}) (\d\d?) (\d\d?)", text):
+        return Label("day", int(found[1]), int(found[2]), int(found[3]))
+    if found := re.fullmatch(r"(\d\d?) (\d\d?) (\d{4}|\d\d)", text):
+        return Label("either", _full_year(found[3]), int(found[2]), int(found[1]))
+    if found := re.fullmatch(rf"({_YEAR}) (\d\d?)", text):
+        return Label("numbered", int(found[1]), int(found[2]))
+    if found := re.fullmatch(rf"(\d\d?) ({_YEAR})", text):
+        return Label("numbered", int(found[2]), int(found[1]))
+    if found := re.fullmatch(rf"({_YEAR}) ?m(\d\d?)", text):
+        return Label("month", int(found[1]), int(found[2]))
+    return None
+
+
+def _week(text: str) -> Label | None:
+    # 2024W02 is ISO 8601, and 2024SunW2 is DHIS2's way to name another first weekday.
+    if found := re.fullmatch(rf"({_YEAR}) ?({'|'.join(_WEEKDAYS)})?w(\d\d?)", text):
+        return Label("week", int(found[1]), int(found[3]), weekday=_WEEKDAYS.index(found[2] or "mon"))
+    if found := re.fullmatch(rf"(?:({_YEAR}) ?)?{_WEEK_WORD}(\d\d?)(?: ({_YEAR}))?", text):
+        year = found[1] or found[3]
+        return Label("week", int(year) if year else None, int(found[2]))
+    return None
+
+
+def _with_month_name(text: str) -> Label | None:
+    parts = re.findall(r"\d+|[^\d\s]+", _FILLER.sub(" ", text))
+    names, numbers = [part for part in parts if not part.isdecimal()], [p for p in parts if p.isdecimal()]
+    if len(names) != 1 or names[0] not in _MONTHS or len(numbers) > 2:
+        return None
+    month = _MONTHS[names[0]]
+    if len(numbers) == 2:
+        day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
+        return Label("day", _full_year(year), month, int(day))
+    if not numbers:
+        return Label("month", None, month)
+    if len(numbers[0]) < 4 and parts[0].isdecimal():
+        return Label("day", None, month, int(numbers[0]))
+    return Label("month", _full_year(numbers[0]), month)
+
+
+def _full_year(digits: str) -> int:
+    year = int(digits)
+    return year if len(digits) > 2 else year + (2000 if year < 69 else 1900)
