@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -21,12 +22,14 @@ class Frequency(StrEnum):
     def periods_per_year(self) -> float:
         return {"day": DAYS_PER_YEAR, "week": DAYS_PER_YEAR / 7, "month": 12.0}[self]
 
+    def span(self, periods: int) -> str:
+        return f"{periods:,} {self}{'' if periods == 1 else 's'}"
+
     def following(self, start: np.datetime64, count: int) -> Dates:
         """The first days of the `count` periods after the one that begins on `start`."""
         steps = np.arange(1, count + 1)
-        if self is Frequency.MONTH:
-            return (start.astype("datetime64[M]") + steps).astype("datetime64[D]")
-        return start.astype("datetime64[D]") + steps * (7 if self is Frequency.WEEK else 1)
+        unit = "datetime64[M]" if self is Frequency.MONTH else "datetime64[D]"
+        return np.array(start.astype(unit) + steps * (7 if self is Frequency.WEEK else 1), "datetime64[D]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +80,8 @@ class Panel:
 
     def select(self, series: Integers | Flags) -> Self:
         rows = np.arange(len(self.cases))[series]
+        if np.array_equal(rows, np.arange(len(self.cases))):
+            return self
         return replace(
             self,
             locations=tuple(self.locations[row] for row in rows),
@@ -88,8 +93,8 @@ class Panel:
         )
 
     def by_disease(self) -> list[Self]:
-        names = sorted(set(self.diseases))
-        return [self] if len(names) == 1 else [self.select(np.array(self.diseases) == name) for name in names]
+        rows = groupby(range(len(self.diseases)), self.diseases.__getitem__)
+        return [self.select(np.array(list(each))) for _, each in rows]
 
     def future_dates(self, horizon: int) -> Dates:
         return self.frequency.following(self.dates[-1], horizon)

@@ -5,6 +5,9 @@ import numpy as np
 from breakbone_forecaster.panel import DAYS_PER_YEAR, Panel
 from breakbone_shared.arrays import Dates, Floats, Integers
 
+# Periods on either side that still count as the same time of year.
+SAME_SEASON = {"day": 10, "week": 2, "month": 0}
+
 
 def last_report(values: Floats) -> Integers:
     """For each period, the index of the latest report up to it; -1 before the first."""
@@ -15,6 +18,11 @@ def periods_since_report(values: Floats) -> Integers:
     """The length of each series' final gap."""
     since: Integers = np.argmax(~np.isnan(values[..., ::-1]), axis=-1)
     return since
+
+
+def latest_values(values: Floats) -> Floats:
+    """Each series' latest report."""
+    return np.take_along_axis(values, -1 - periods_since_report(values)[..., None], axis=-1)[..., 0]
 
 
 def carry_forward(values: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """A simulated panel for first tries and tests. No real place or patient is behind it."""
 
+import math
 from collections.abc import Sequence
+from datetime import UTC, date, datetime
 
 import numpy as np
 import polars as pl
@@ -8,7 +10,7 @@ import polars as pl
 from breakbone_forecaster.panel import Frequency, Panel
 from breakbone_forecaster.series import year_phase
 
-START = {"day": "2017-12-31", "week": "2017-12-31", "month": "2017-12-01"}
+A_SUNDAY_AND_A_FIRST = np.datetime64("1899-10-01")
 
 
 def simulated_panel(
@@ -17,11 +19,13 @@ def simulated_panel(
     frequency: Frequency = Frequency.WEEK,
     diseases: Sequence[str] = ("dengue",),
     seed: int = 0,
+    until: date = date(2026, 1, 4),
 ) -> Panel:
-    """Yearly seasons with epidemics that neighbours share, and overdispersed counts."""
+    """Yearly seasons, epidemics that neighbours share, and overdispersed counts, up to `until`."""
     random = np.random.default_rng(seed)
     per_year = frequency.periods_per_year
-    dates = frequency.following(np.datetime64(START[frequency]), round(years * per_year))
+    calendar = frequency.following(A_SUNDAY_AND_A_FIRST, round((until.year - 1898) * per_year))
+    dates = calendar[calendar <= np.datetime64(until)][:-1][-round(years * per_year) :]
     shape = (len(diseases), locations, len(dates))
     season = np.cos(2 * np.pi * (year_phase(dates) - random.normal(0.05, 0.03, (locations, 1))))
     shocks = random.normal(size=(len(diseases), 1, len(dates))) + 0.7 * random.normal(size=shape)
@@ -47,6 +51,16 @@ def simulated_panel(
         coordinates=np.tile(random.normal((-10, -25), 0.15, (locations, 2)).round(3), repeat),
         covariates={name: np.tile(values.round(1), repeat) for name, values in sorted(weather.items())},
     )
+
+
+def example_table(
+    locations: int = 4, years: float = 8, frequency: Frequency = Frequency.WEEK, seed: int = 0
+) -> pl.DataFrame:
+    """A history up to the last whole period, in which the first location is entering an outbreak."""
+    panel = simulated_panel(locations, years, frequency, seed=seed, until=datetime.now(UTC).date())
+    rising = panel.cases[0, -math.ceil(frequency.periods_per_year / 6) :]
+    rising[:] = (rising * np.geomspace(1.2, 4, len(rising))).round()
+    return history_table(panel).drop("disease")
 
 
 def history_table(panel: Panel) -> pl.DataFrame:

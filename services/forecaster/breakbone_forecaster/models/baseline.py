@@ -1,13 +1,13 @@
 """The baseline that every score is relative to, and that stands in where another model cannot forecast."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri
 
-from breakbone_forecaster.forecast import LEVELS, Forecast, from_logs
+from breakbone_forecaster.forecast import LEVELS, NORMAL_SCORES, Forecast, from_logs
 from breakbone_forecaster.panel import Panel
-from breakbone_forecaster.series import periods_since_report, reported_quantiles, reports
+from breakbone_forecaster.series import latest_values, periods_since_report, reported_quantiles, reports
 from breakbone_shared.arrays import Flags
 
 FEWEST_STEPS = 8
@@ -24,7 +24,7 @@ class Baseline:
         logs = np.log1p(panel.cases)
         series, periods = logs.shape
         gap = periods_since_report(logs)
-        latest = logs[np.arange(series), periods - 1 - gap]
+        latest = latest_values(logs)
         padded = np.pad(logs, ((0, 0), (periods, 0)), constant_values=np.nan)
         shifted = np.lib.stride_tricks.sliding_window_view(padded, periods, axis=1)
         spread = np.empty((series, horizon, len(LEVELS)))
@@ -36,7 +36,7 @@ class Baseline:
             spread[:, ahead] = np.where(
                 (reports(steps) >= FEWEST_STEPS)[:, None],
                 reported_quantiles(np.hstack([steps, -steps]), LEVELS),
-                assumed[:, None] * ndtri(LEVELS),
+                assumed[:, None] * NORMAL_SCORES,
             )
         return Forecast(self.name, from_logs(latest[:, None, None] + spread))
 
@@ -49,22 +49,16 @@ def with_fallback(
 ) -> Forecast:
     """`run` forecasts the `able` series. The baseline, named as a fallback, takes the rest and any NaN."""
     rows = np.flatnonzero(able)
-    quantiles = np.full((len(able), horizon, len(LEVELS)), np.nan)
-    part = run(panel.select(rows)) if len(rows) else Forecast(name, quantiles[rows])
-    quantiles[rows] = part.quantiles
-    rest = np.flatnonzero(np.isnan(quantiles).any(axis=(1, 2)))
-    if len(rest):
-        quantiles[rest] = Baseline().forecast(panel.select(rest), horizon).quantiles
-    position = {row: index for index, row in enumerate(rows.tolist())}
-    details = {
-        key: [values[position[row]] if row in position else None for row in range(len(able))]
-        for key, values in part.details.items()
-    }
-    why = {True: "could not be fitted", False: reason}
+    part = run(panel.select(rows)) if len(rows) else Forecast(name, np.empty((0, horizon, len(LEVELS))))
+    forecast = part.placed(rows, len(able))
+    rest = np.flatnonzero(np.isnan(forecast.quantiles).any(axis=(1, 2)))
+    if not len(rest):
+        return forecast
+    forecast.quantiles[rest] = Baseline().forecast(panel.select(rest), horizon).quantiles
+    message = "{} {}, so this forecast is a fallback on the baseline."
     notes = (
-        panel.note(row, "fallback", f"{name} {why[row in position]}, so the baseline made this forecast.")
+        panel.note(row, "fallback", message.format(name, "could not be fitted" if able[row] else reason))
         for row in rest.tolist()
     )
-    fallbacks = {int(rows[index]): model for index, model in part.fallbacks.items()}
-    fallbacks |= dict.fromkeys(rest.tolist(), Baseline.name)
-    return Forecast(name, quantiles, details, (*part.notes, *notes), fallbacks)
+    fallbacks = {**forecast.fallbacks, **dict.fromkeys(rest.tolist(), Baseline.name)}
+    return replace(forecast, notes=(*forecast.notes, *notes), fallbacks=fallbacks)

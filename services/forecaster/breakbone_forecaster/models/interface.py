@@ -47,9 +47,6 @@ class FitOptions(BaseModel):
         None, description="What a published model learns: changes in log counts, or the counts themselves."
     )
     intervention: str | None = Field(None, description="The column that flags an intervention.")
-    train_disease: str | None = Field(
-        None, description="Fit on this disease alone, whichever is forecast. `total` is their sum."
-    )
 
 
 def no_progress(done: int, total: int) -> None:

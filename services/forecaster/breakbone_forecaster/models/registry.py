@@ -6,7 +6,6 @@ from pkgutil import resolve_name
 
 from breakbone_forecaster.models.interface import Model, Training
 from breakbone_shared.bundle import Bundle
-from breakbone_shared.errors import BundleError
 
 SHIPPED_BUNDLES = Path(__file__).parents[1] / "bundles"
 
@@ -66,10 +65,7 @@ def build(name: str) -> Model:
 
 
 def load(bundle: Bundle) -> Model:
-    entry = MODELS.get(bundle.manifest.model)
-    if entry is None or entry.fit is None:
-        raise BundleError(f"this release has no trained model {bundle.manifest.model!r}: upgrade Breakbone")
-    model: Model = resolve_name(f"breakbone_forecaster.{entry.load}")(bundle)
+    model: Model = resolve_name(f"breakbone_forecaster.{MODELS[bundle.manifest.model].load}")(bundle)
     return model
 
 

@@ -6,11 +6,10 @@ from scipy.special import stdtrit
 from breakbone_forecaster.forecast import LEVELS, Forecast, from_logs
 from breakbone_forecaster.models.baseline import with_fallback
 from breakbone_forecaster.panel import Panel
-from breakbone_forecaster.series import earlier_years, reported_mean, reports
+from breakbone_forecaster.series import SAME_SEASON, earlier_years, reported_mean, reports
 from breakbone_shared.arrays import Floats
 
 YEARS = 10
-WINDOW = {"day": 10, "week": 2, "month": 0}
 FEWEST_DEGREES_OF_FREEDOM = 4
 
 
@@ -21,7 +20,7 @@ class Seasonal:
 
     def forecast(self, panel: Panel, horizon: int) -> Forecast:
         quantiles = np.stack([_usual(panel, len(panel.dates) + ahead) for ahead in range(horizon)], axis=1)
-        able = ~np.isnan(quantiles).any(axis=(1, 2))
+        able = reports(quantiles[..., 0]) == horizon
         reason = "needs reports from this time of two earlier years"
         return with_fallback(
             self.name, panel, horizon, able, reason, lambda _: Forecast(self.name, quantiles[able])
@@ -32,7 +31,7 @@ class Seasonal:
 
 
 def _usual(panel: Panel, period: int) -> Floats:
-    logs = np.log1p(earlier_years(panel, np.array([period]), YEARS, WINDOW[panel.frequency])[:, 0])
+    logs = np.log1p(earlier_years(panel, np.array([period]), YEARS, SAME_SEASON[panel.frequency])[:, 0])
     years = reports(reported_mean(logs))
     logs = logs.reshape(len(logs), -1)
     centre = reported_mean(logs)

@@ -1,0 +1,56 @@
+"""`breakbone forecast`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from breakbone.commands import series_shared as shared
+from breakbone.commands.model_options import ModelCommand, gather
+from breakbone.commands.output import write_output
+
+
+@click.command(
+    "forecast",
+    cls=ModelCommand,
+    models=["breakbone_forecaster.options:ForecastOptions", *shared.READ_AND_FIT],
+)
+@click.argument("series_file", type=shared.SERIES_FILE)
+@click.option(
+    "--output", type=shared.OUTPUT_FILE, help="Write here. A name that ends in .csv means --format hubverse."
+)
+@click.option("--report", type=shared.OUTPUT_FILE, help="Write an HTML bulletin here.")
+@shared.worker_options
+def command(
+    series_file: Path,
+    output: Path | None,
+    report: Path | None,
+    jobs: int | None,
+    dask: str | None,
+    **given: Any,
+) -> None:
+    """Forecast case counts and raise outbreak alerts.
+
+    --model also takes a bundle's folder. A model that needs fitting is first fitted on SERIES_FILE.
+    """
+    from breakbone_forecaster.page.bulletin import write_bulletin
+
+    from breakbone_forecaster.formats import render
+    from breakbone_forecaster.models.interface import FitOptions
+    from breakbone_forecaster.options import ForecastOptions
+    from breakbone_forecaster.outlook import run_forecast
+    from breakbone_forecaster.parallel import workers
+
+    shared.check_outputs(series_file, output, report)
+    if output and output.suffix.lower() == ".csv":
+        given["format"] = given["format"] or "hubverse"
+    options, fit = gather(ForecastOptions, given), gather(FitOptions, given)
+    choice = shared.local_catalogue().choose_or_open(options.model)
+    history = shared.read_history(series_file, given)
+    with workers(jobs, dask, show_progress=True):
+        outlook = run_forecast(history, choice, options, fit)
+        shared.print_notes(outlook.notes)
+        if output or not report:
+            write_output(render(outlook), output)
+        if report:
+            write_output(write_bulletin(outlook, history, series_file.name), report)

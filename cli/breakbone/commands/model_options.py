@@ -1,0 +1,63 @@
+"""Command options made from the pydantic models that the API uses, so that the two cannot differ."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from breakbone_shared.errors import Fault, InputError
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Options = TypeVar("Options", bound="BaseModel")
+
+TYPES = {"integer": click.INT, "number": click.FLOAT}
+
+
+class ModelCommand(click.Command):
+    """`models` are `module:Class` names, imported only when this command is run or asked for its help."""
+
+    def __init__(self, *args: Any, models: Sequence[str], without: Sequence[str] = (), **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.models = models
+        self.without = without
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*self._model_options, *super().get_params(ctx)]
+
+    @cached_property
+    def _model_options(self) -> list[click.Option]:
+        taken = {*self.without, *(param.name for param in self.params)}
+        options = (option for name in self.models for option in _options(resolve_name(name)))
+        return [option for option in options if option.name not in taken]
+
+
+def _options(model: type["BaseModel"]) -> Iterator[click.Option]:
+    schema = model.model_json_schema()
+    for name, field in schema["properties"].items():
+        shape, default = field.get("anyOf", [field])[0], field.get("default")
+        many, flag = shape.get("type") == "array", shape.get("type") == "boolean"
+        shown = ",".join(default) if many else default
+        yield click.Option(
+            [f"--{name.replace('_', '-')}"],
+            type=click.Choice(shape["enum"]) if "enum" in shape else TYPES.get(shape.get("type")),
+            is_flag=flag,
+            multiple=many,
+            default=None,
+            help=field["description"] + ("" if flag or shown in (None, "") else f"  [default: {shown}]"),
+        )
+
+
+def gather(model: type[Options], given: Mapping[str, Any]) -> Options:
+    """The model, from those of the options that belong to it and were given."""
+    from pydantic import ValidationError
+
+    values = {name: given[name] for name in model.model_fields if given.get(name) not in (None, ())}
+    try:
+        return model(**values)
+    except ValidationError as error:
+        faults = [Fault(item["msg"], f"--{item['loc'][0]}".replace("_", "-")) for item in error.errors()]
+        raise InputError.from_faults(faults) from None

@@ -1,0 +1,65 @@
+"""What the commands on case histories share."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from breakbone_forecaster.catalogue import Catalogue
+    from breakbone_forecaster.panel import Note, Panel
+
+READ_AND_FIT = (
+    "breakbone_forecaster.reading:ReadOptions",
+    "breakbone_forecaster.models.interface:FitOptions",
+)
+NOTES_OF_A_KIND = 5
+
+SERIES_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def worker_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    jobs = click.option("--jobs", type=click.IntRange(1), show_default="every core", help="Processes to use.")
+    dask = click.option("--dask", metavar="ADDRESS", help="Do the work on this Dask scheduler's cluster.")
+    return jobs(dask(command))
+
+
+def read_history(path: Path, given: dict[str, Any]) -> "Panel":
+    from breakbone.commands.model_options import gather
+    from breakbone_forecaster.reading import ReadOptions, read_panel
+
+    source = click.get_binary_stream("stdin").read() if str(path) == "-" else path
+    return read_panel(source, gather(ReadOptions, given))
+
+
+def local_catalogue() -> "Catalogue":
+    """The same names that the service would know."""
+    from breakbone_forecaster.catalogue import Catalogue
+    from breakbone_forecaster.settings import ForecasterSettings
+
+    return Catalogue(ForecasterSettings.from_environment().forecaster_bundles)
+
+
+def check_outputs(history: Path, *outputs: Path | None) -> None:
+    """Before the work, so that none is lost to a typing mistake, and nor is the history."""
+    for path in filter(None, outputs):
+        if not path.parent.is_dir():
+            raise click.ClickException(f"cannot write {path}: there is no folder {path.parent}")
+        if path.resolve() == history.resolve():
+            raise click.ClickException(f"{path} is the history itself: choose another name for the result")
+
+
+def print_notes(notes: Iterable["Note"]) -> None:
+    by_code = defaultdict(list)
+    for note in notes:
+        by_code[note.code].append(note)
+    for code, alike in by_code.items():
+        for note in alike[:NOTES_OF_A_KIND]:
+            place = f"{note.location} ({note.disease}): " if note.location else ""
+            click.echo(f"Note: {place}{note.message}", err=True)
+        if len(alike) > NOTES_OF_A_KIND:
+            more = len(alike) - NOTES_OF_A_KIND
+            click.echo(f"Note: and {more:,} more like that; the JSON format has each, as `{code}`.", err=True)

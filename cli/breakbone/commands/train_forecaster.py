@@ -1,0 +1,95 @@
+"""`breakbone train forecaster`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from breakbone.commands import series_shared as shared
+from breakbone.commands.model_options import ModelCommand, gather
+
+if TYPE_CHECKING:
+    from breakbone_forecaster.catalogue import Choice
+
+
+@click.command(
+    "forecaster",
+    cls=ModelCommand,
+    models=["breakbone_forecaster.options:Question", *shared.READ_AND_FIT],
+    without=["channel", "min_cases", "neighbours", "train_disease", "fine_tune"],
+)
+@click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The bundle's folder. Its name is the name that the model is served by.",
+)
+@click.option(
+    "--model", show_default="auto", help="The kind of model. `auto` starts from the shipped weights."
+)
+@click.option("--base", metavar="BUNDLE", help="Fine-tune this bundle.")
+@click.option("--disease", show_default="all", help="Train on this disease alone, or on their `total`.")
+@click.option(
+    "--promote-if-better",
+    is_flag=True,
+    help="Hold out the last periods, and save the bundle only if it beats the current model on them.",
+)
+@click.option("--holdout", type=click.IntRange(1), show_default="half a year", help="Periods to hold out.")
+def command(
+    files: tuple[Path, ...],
+    output: Path,
+    model: str | None,
+    base: str | None,
+    promote_if_better: bool,
+    holdout: int | None,
+    **given: Any,
+) -> None:
+    """Train or fine-tune a forecast model on case histories."""
+    from breakbone_forecaster.fitting import train
+    from breakbone_forecaster.models.interface import FitOptions
+    from breakbone_forecaster.options import Question
+    from breakbone_forecaster.parallel import workers
+    from breakbone_forecaster.prepare import narrow
+    from breakbone_forecaster.promotion import challenge, current_model
+    from breakbone_forecaster.reading import ReadOptions, read_panels
+    from breakbone_shared.bundle import save_bundle
+
+    question, fit, start = gather(Question, given), gather(FitOptions, given), _start(model, base)
+    panels = read_panels(files, gather(ReadOptions, given))
+    # A bundle names its sources, and keeps their folders to itself unless two share a name.
+    distinct = len({path.name for path in files}) == len(files)
+    sources = {
+        path.name if distinct else str(path): narrow(panel, question)
+        for path, panel in zip(files, panels, strict=True)
+    }
+    with workers(1, show_progress=True):
+        if promote_if_better:
+            current = current_model(output, start)
+            trial = challenge(start, current, sources, question, fit, holdout)
+            trained = trial.candidate
+            click.echo(
+                f"Relative WIS on held-out periods: {trial.candidate_score:.3f} for the new model, "
+                f"{trial.current_score:.3f} for the current one ({current.name})."
+            )
+            if not trial.promoted:
+                click.echo("Kept the current model.")
+                return
+        else:
+            trained = train(start, sources, question, fit)
+    assert trained.bundle
+    manifest = trained.bundle.manifest.model_copy(update={"name": output.absolute().name})
+    saved = save_bundle(output, replace(trained.bundle, manifest=manifest))
+    click.echo(f"Saved {saved.model} version {saved.version} to {output}. Use it with --model {output}")
+
+
+def _start(model: str | None, base: str | None) -> "Choice":
+    from breakbone_forecaster.catalogue import Catalogue
+
+    start = Catalogue().choose_or_open(base or model or "auto")
+    if base and model and start.kind != model:
+        raise click.ClickException(f"--base is a bundle of {start.kind}, so --model cannot be {model}")
+    return start

@@ -1,0 +1,53 @@
+"""Fitting a model that has no bundle, and fine-tuning one that has."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from breakbone_forecaster.catalogue import Choice
+from breakbone_forecaster.models import registry
+from breakbone_forecaster.models.interface import FitOptions, Training
+from breakbone_forecaster.options import Question, refusal
+from breakbone_forecaster.panel import Panel
+from breakbone_forecaster.parallel import progress_bar
+from breakbone_forecaster.prepare import choose_disease, incomplete_lengths, without_last
+
+FIT_SECONDS = 5.0
+
+
+def train(choice: Choice, sources: Mapping[str, Panel], question: Question, options: FitOptions) -> Choice:
+    """Fit on every disease of `sources`, on top of the choice's bundle if it has one."""
+    if not choice.entry.fit:
+        trained = ", ".join(name for name, entry in registry.MODELS.items() if entry.fit)
+        raise refusal("model", f"{choice.name} has no training step; these do: {trained}")
+    panels, furthest = {}, 0
+    for source, panel in sources.items():
+        for part in panel.by_disease():
+            incomplete = incomplete_lengths(part, question)
+            furthest = max(furthest, int(incomplete.max()))
+            complete = without_last(part, incomplete)
+            if len((live := complete.select(np.nansum(complete.cases, axis=1) > 0)).cases):
+                panels[f"{source} ({part.diseases[0]})"] = live
+    if not panels:
+        raise refusal("cases", f"there are no cases to fit {choice.name} on")
+    with progress_bar(f"Fitting {choice.name}") as report:
+        training = Training(choice.kind, panels, question.horizon + furthest, options, choice.bundle, report)
+        return replace(choice, bundle=registry.fit(training))
+
+
+def fits_needed(choice: Choice, question: Question) -> int:
+    return choice.needs_fitting + (question.fine_tune and choice.entry.fit is not None)
+
+
+def fitted(choice: Choice, history: Panel, question: Question, options: FitOptions) -> Choice:
+    """The choice, ready to forecast. `history` holds every disease that was sent."""
+    target = {"history": choose_disease(history, question.disease)} if fits_needed(choice, question) else {}
+    if choice.needs_fitting:
+        source = target
+        if question.train_disease:
+            source = {"history": choose_disease(history, question.train_disease, "train_disease")}
+        choice = train(choice, source, question, options)
+    if question.fine_tune and choice.entry.fit:
+        choice = train(choice, target, question, options)
+    return choice

@@ -1,0 +1,111 @@
+"""The CSV formats. A `disease` column is added only where there are several, and likewise `model_id`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from breakbone_forecaster.alerts import ALERT_LEVELS
+from breakbone_forecaster.backtest import Backtest
+from breakbone_forecaster.forecast import INTERVALS, LEVELS, MEDIAN, interval
+from breakbone_forecaster.outlook import Outlook, days_to_sunday
+from breakbone_forecaster.panel import Panel
+from breakbone_forecaster.paths import sample_paths
+from breakbone_forecaster.predict import Prediction
+from breakbone_shared.arrays import Floats
+
+
+def forecast_table(outlook: Outlook) -> pl.DataFrame:
+    table = pl.concat(_disease_table(outlook, prediction) for prediction in outlook.predictions)
+    return _without_constant(table, {"disease": len(outlook.predictions)})
+
+
+def backtest_table(backtest: Backtest) -> pl.DataFrame:
+    table = pl.concat(
+        _hubverse(backtest.panel.first(origin + 1), quantiles).with_columns(
+            model_id=pl.lit(replay.choice.name)
+        )
+        for replay in backtest.replays
+        for origin, quantiles in zip(backtest.origins, replay.quantiles, strict=True)
+    )
+    kinds = {"disease": len(set(backtest.panel.diseases)), "model_id": len(backtest.replays)}
+    return _without_constant(table, kinds)
+
+
+def _disease_table(outlook: Outlook, prediction: Prediction) -> pl.DataFrame:
+    panel, quantiles = prediction.panel, prediction.forecast.quantiles
+    match outlook.options.format:
+        case "samples":
+            paths = np.stack([each.T for each in sample_paths(panel, quantiles, outlook.options.samples)])
+            return _hubverse(panel, paths, "sample").cast({"value": pl.Int64})
+        case "mosqlimate":
+            table = _by_period(panel, {"pred": quantiles[..., MEDIAN], **_bounds(quantiles)})
+            moved = pl.col("date") + pl.duration(days=days_to_sunday(panel))
+            return table.drop_nulls("pred").drop("horizon").with_columns(moved)
+        case "table":
+            return _plain(outlook, prediction)
+        case _:
+            return _hubverse(panel, quantiles)
+
+
+def _hubverse(panel: Panel, values: Floats, output_type: str = "quantile") -> pl.DataFrame:
+    """One row a value, from an array shaped (series, horizon, level or sample)."""
+    series, horizon, outputs = values.shape
+    ids = LEVELS if output_type == "quantile" else np.arange(1, outputs + 1)
+    periods = _by_period(panel, {"value": values[..., 0]})
+    return (
+        periods[np.repeat(np.arange(series * horizon), outputs)]
+        .select(
+            pl.lit(panel.dates[-1].item()).alias("reference_date"),
+            "horizon",
+            pl.col("date").alias("target_end_date"),
+            "location",
+            "disease",
+            output_type=pl.lit(output_type, pl.Categorical),
+            output_type_id=pl.Series(np.tile(ids, series * horizon)),
+            value=pl.Series(values.ravel(), nan_to_null=True),
+        )
+        .drop_nulls("value")
+    )
+
+
+def _plain(outlook: Outlook, prediction: Prediction) -> pl.DataFrame:
+    """One row a period with its alert: the format to open in a spreadsheet."""
+    forecast, alerts = prediction.forecast, prediction.alerts
+    series, horizon = alerts.threshold.shape
+    models = [forecast.fallbacks.get(row, outlook.choice.name) for row in range(series)]
+    columns = {
+        "median": forecast.quantiles[..., MEDIAN],
+        **_bounds(forecast.quantiles),
+        "threshold": alerts.threshold,
+        "probability": alerts.probability,
+        "alert": np.array(ALERT_LEVELS)[alerts.level],
+        "model": np.repeat(models, horizon).reshape(series, horizon),
+    }
+    return _by_period(prediction.panel, columns)
+
+
+def _by_period(panel: Panel, columns: Mapping[str, Any]) -> pl.DataFrame:
+    """One row for each series and future period, from arrays shaped (series, horizon)."""
+    series, horizon = next(iter(columns.values())).shape
+    rows, ahead = np.divmod(np.arange(series * horizon), horizon)
+    keys = {
+        "date": panel.future_dates(horizon)[ahead],
+        "horizon": ahead.astype(np.int16) + 1,
+        "location": pl.Series(panel.locations).gather(rows),
+        "disease": pl.Series(panel.diseases).gather(rows),
+    }
+    return pl.DataFrame(keys | {name: values.ravel() for name, values in columns.items()}, nan_to_null=True)
+
+
+def _bounds(quantiles: Floats) -> dict[str, Floats]:
+    return {
+        f"{side}_{width}": bound
+        for width in INTERVALS
+        for side, bound in zip(("lower", "upper"), interval(quantiles, width), strict=True)
+    }
+
+
+def _without_constant(table: pl.DataFrame, kinds: Mapping[str, int]) -> pl.DataFrame:
+    return table.drop(name for name, count in kinds.items() if count == 1)

@@ -1,0 +1,118 @@
+"""ARIMA with automatic orders on log(1 + cases), around a smooth yearly cycle."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.optimize import nnls
+
+from breakbone_forecaster.forecast import LEVELS, NORMAL_SCORES, Forecast, from_logs
+from breakbone_forecaster.models.arima_fit import Fit, fit_arima
+from breakbone_forecaster.models.baseline import with_fallback
+from breakbone_forecaster.panel import Frequency, Panel
+from breakbone_forecaster.parallel import spread
+from breakbone_forecaster.series import fourier_terms, reports
+from breakbone_shared.arrays import Flags, Floats
+
+Result = TypeVar("Result")
+
+PERIODS_USED = 800
+FEWEST_REPORTS = 16
+FOURIER_PAIRS = 2
+SERIES_IN_A_TASK = 16
+SECONDS_A_SERIES = 0.03
+TOO_SHORT = f"needs {FEWEST_REPORTS} reports among the last {PERIODS_USED} periods"
+
+
+@dataclass(frozen=True)
+class Task:
+    """One series' log counts, and regressors that run on to the end of the horizon."""
+
+    logs: Floats
+    regressors: Floats
+
+
+class Arima:
+    name = "arima"
+
+    def forecast(self, panel: Panel, horizon: int) -> Forecast:
+        def run(part: Panel) -> Forecast:
+            results = for_each(_forecast_series, [(task,) for task in tasks(part, horizon)], self.name)
+            return gathered(self.name, results)
+
+        return with_fallback(self.name, panel, horizon, long_enough(panel), TOO_SHORT, run)
+
+    def cost(self, panel: Panel, horizon: int) -> float:
+        return SECONDS_A_SERIES * len(panel.cases)
+
+
+def long_enough(panel: Panel) -> Flags:
+    return reports(panel.cases[:, -PERIODS_USED:]) >= FEWEST_REPORTS
+
+
+def tasks(panel: Panel, horizon: int) -> list[Task]:
+    """A constant for all; a yearly cycle for series with two years of reports; weekdays for daily counts."""
+    dates = np.r_[panel.dates[-PERIODS_USED:], panel.future_dates(horizon)]
+    plain = np.ones((len(dates), 1))
+    if panel.frequency is Frequency.DAY:
+        plain = np.c_[plain, dates.astype(int)[:, None] % 7 == np.arange(6)]
+    cyclic = np.c_[plain, fourier_terms(dates, FOURIER_PAIRS)]
+    enough = 2 * panel.frequency.periods_per_year - 1
+    return [
+        Task(logs, cyclic if reports(logs) >= enough else plain)
+        for logs in np.log1p(panel.cases[:, -PERIODS_USED:])
+    ]
+
+
+def for_each(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Result]:
+    """`work(*job)` for each series, in batches large enough to be worth sending to a worker."""
+    batches = [
+        (work, jobs[start : start + SERIES_IN_A_TASK]) for start in range(0, len(jobs), SERIES_IN_A_TASK)
+    ]
+    return [
+        result for batch in spread(_batch, batches, SECONDS_A_SERIES * len(jobs), label) for result in batch
+    ]
+
+
+def _batch(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> list[Result]:
+    return [work(*job) for job in jobs]
+
+
+def gathered(name: str, results: Sequence[tuple[Floats, dict[str, Any]]]) -> Forecast:
+    keys = dict.fromkeys(key for _, details in results for key in details)
+    details = {key: [each.get(key) for _, each in results] for key in keys}
+    return Forecast(name, np.stack([quantiles for quantiles, _ in results]), details)
+
+
+def _forecast_series(task: Task) -> tuple[Floats, dict[str, Any]]:
+    fit = fit_arima(task.logs, task.regressors)
+    if fit is None:
+        return no_forecast(task)
+    parameters = fit.order.ar + fit.order.ma + np.count_nonzero(fit.slopes) + 1
+    return quantiles_of(task, fit), describe(fit, int(parameters))
+
+
+def no_forecast(task: Task) -> tuple[Floats, dict[str, Any]]:
+    return np.full((len(task.regressors) - len(task.logs), len(LEVELS)), np.nan), {}
+
+
+def describe(fit: Fit, parameters: int) -> dict[str, Any]:
+    aic, bic = fit.criteria(parameters)
+    p_value = fit.white_noise_p()
+    residuals = {"ljung_box_p": round(p_value, 4), "white_noise": p_value > 0.05} if p_value >= 0 else None
+    return {"order": list(fit.order), "aic": round(aic, 2), "bic": round(bic, 2), "residuals": residuals}
+
+
+def quantiles_of(task: Task, fit: Fit) -> Floats:
+    """Small counts are noisier in logs than large ones, so the variance follows the forecast's level."""
+    length = len(task.logs)
+    smallness = np.exp(-fit.mean.clip(0) / 2)
+    squares = (task.logs - fit.mean[:length]) ** 2 / fit.variance[:length]
+    seen = ~np.isnan(squares)
+    (steady, counting), _ = nnls(np.c_[np.ones(seen.sum()), smallness[:length][seen]], squares[seen])
+    # Counting noise does not accumulate from step to step as the epidemic's own changes do.
+    fitted = (steady + counting * smallness[length:]).clip(0.2, 3)
+    share = np.sqrt(np.nanmin(fit.variance) / fit.variance[length:])
+    deviation = np.sqrt(fit.variance[length:] * fitted**share)
+    return from_logs(fit.mean[length:, None] + deviation[:, None] * NORMAL_SCORES)

@@ -1,0 +1,80 @@
+"""Spreading independent fits over cores or a Dask cluster, and showing progress, where asked to."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import Context, ContextVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed, parallel_config
+from tqdm import tqdm
+
+from breakbone_shared.errors import BreakboneError
+
+Result = TypeVar("Result")
+
+# Shorter work is done before new processes would have started.
+WORTH_PROCESSES_SECONDS = 4.0
+
+
+@dataclass(frozen=True)
+class _Workers:
+    jobs: int = 1
+    least_seconds: float = WORTH_PROCESSES_SECONDS
+    show_progress: bool = False
+
+
+_WORKERS = ContextVar("workers", default=_Workers())  # noqa: B039 (it is frozen)
+
+
+@contextmanager
+def workers(jobs: int | None = None, dask: str | None = None, show_progress: bool = False) -> Iterator[None]:
+    """Within this, `spread` uses `jobs` processes, or the Dask scheduler at an address.
+
+    With neither, it uses every core for work that is long enough to gain by it.
+    """
+    with ExitStack() as stack:
+        if dask:
+            stack.enter_context(_dask_client(dask))
+            stack.enter_context(parallel_config(backend="dask"))
+        least_seconds = 0 if jobs or dask else WORTH_PROCESSES_SECONDS
+        stack.callback(_WORKERS.reset, _WORKERS.set(_Workers(jobs or -1, least_seconds, show_progress)))
+        yield
+
+
+def spread(
+    work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], seconds: float, label: str
+) -> list[Result]:
+    """`work(*task)` for each task, in order. `seconds` is the estimated cost of them all."""
+    chosen = _WORKERS.get()
+    if chosen.jobs == 1 or seconds < chosen.least_seconds or len(tasks) == 1:
+        # In an empty context, as in a worker, so that work within the work is not spread again.
+        results = (Context().run(work, *task) for task in tasks)
+    else:
+        results = Parallel(chosen.jobs, return_as="generator")(delayed(work)(*task) for task in tasks)
+    if chosen.show_progress:
+        return list(tqdm(results, label, total=len(tasks), disable=len(tasks) == 1))
+    return list(results)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A callback that takes the steps done and the steps in all."""
+    with tqdm(desc=label, disable=not _WORKERS.get().show_progress) as bar:
+
+        def report(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield report
+
+
+def _dask_client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ModuleNotFoundError as error:
+        raise BreakboneError("--dask needs the `dask` extra: pip install '.[dask]' in a clone") from error
+    try:
+        return Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise BreakboneError(f"no Dask scheduler answers at {address}: {error}") from error
