@@ -33,7 +33,6 @@ def command(
 
     --model also takes a bundle's folder. A model that needs fitting is first fitted on SERIES_FILE.
     """
-    from breakbone_forecaster.page.bulletin import write_bulletin
 
     from breakbone_forecaster.formats import render
     from breakbone_forecaster.models.interface import FitOptions
@@ -53,4 +52,6 @@ def command(
         if output or not report:
             write_output(render(outlook), output)
         if report:
+            from breakbone_forecaster.page.bulletin import write_bulletin
+
             write_output(write_bulletin(outlook, history, series_file.name), report)
