@@ -27,7 +27,7 @@ LOCATION = Feature(
              "uf_de_residencia", "uf_de_notificacao", "adm_1_name", "area", "region", "regiao", "country",
              "pais", "adm_0_name"))
 CASES = Feature(
-    name="cases", kind="number", label="New cases in the period", unit="cases", minimum=0, maximum=10**9,
+    name="cases", kind="number", label="New cases in the period", unit="people", minimum=0, maximum=10**9,
     aliases=("disease_cases", "case_count", "new_cases", "number_of_cases", "no_of_cases", "reported_cases",
              "dengue_cases", "casos", "casos_dengue", "kasus", "kes", "total_cases", "dengue_total", "dengue",
              "dengue_fever", "count", "observation", "value", "y"))
@@ -35,7 +35,7 @@ DISEASE = Feature(
     name="disease", kind="text", label=f"The disease, if not {DEFAULT_DISEASE}",
     aliases=("doenca", "agravo", "enfermedad", "penyakit"))
 CUMULATIVE_CASES = Feature(
-    name="cumulative_cases", kind="number", label="Running total, in place of cases", unit="cases",
+    name="cumulative_cases", kind="number", label="Running total, in place of cases", unit="people",
     minimum=0, maximum=10**10, aliases=("cumulative", "cum_cases", "casos_acumulados"))
 POPULATION = Feature(
     name="population", kind="number", label="Inhabitants", unit="people", minimum=0, maximum=10**10,

@@ -15,7 +15,7 @@ from breakbone_shared.tables.sheet import Sheet
 from breakbone_shared.tables.structured import read_json, read_parquet
 from breakbone_shared.tables.workbook import read_workbook
 
-_JSON = re.compile(r'\s*(\{|\[\s*[\[{\]"\d])')
+_JSON = re.compile(r'\s*(```.*\s*|//.*\s*)?(\{|\[\s*[\[{\]"\d])')
 _NOT_A_TABLE = re.compile(r"\s*(%PDF|<[!?a-zA-Z])|[^\n]{0,200}?[\x00-\x08]")
 
 

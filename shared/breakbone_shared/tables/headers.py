@@ -99,6 +99,8 @@ class Vocabulary:
 
 def is_unit(cell: str, feature: Feature | None) -> bool:
     """Whether a cell under the header gives its column's unit rather than a value."""
+    if cell.strip() == "-":
+        return True
     if feature and feature.unit:
         return unit_fits(feature, cell) and not cell.strip().isdigit()
     return _BRACKETED.fullmatch(cell) is not None and cell.lstrip()[0] in "(["

@@ -16,8 +16,8 @@ from breakbone_shared.tables.sheet import Mark
 from breakbone_shared.tables.table import Table
 from breakbone_shared.tables.text import distinct, is_unknown, quoted
 
-EVIDENCE_ROWS = 20_000
-_EITHER_WAY = r"^\s*[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*$"
+EVIDENCE_CELLS = 100_000
+_EITHER_WAY = r"^\s*[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}(\s*[^0-9.,eE\s].*|\s*)$"
 _WITH_UNIT = re.compile(r"([-+]?[0-9.,' ]*[0-9](?:[eE][-+]?[0-9]+)?) ?([^0-9.,].*)?")
 _MARKS: dict[Mark, str] = {".": ",", ",": "."}
 _WRITTEN_WITH = {
@@ -32,11 +32,15 @@ def parse_numbers(table: Table, feature: Feature, *, counts: bool = False) -> tu
     column = table.cells[feature.name]
     numbers = column.cast(pl.Float64, strict=False).to_numpy(writable=True)
     doubtful = ~np.isfinite(numbers) & column.is_not_null().to_numpy()
-    if column.str.contains(".", literal=True).any():
-        doubtful |= column.str.contains(_EITHER_WAY).fill_null(False).to_numpy()
+    mark = table.decimal
+    if doubtful.any() or column.str.contains(".", literal=True).any():
+        either_way = column.str.contains(_EITHER_WAY).fill_null(False).to_numpy()
+        if mark is None and either_way.any():
+            mark = _decimal_mark(table, column, whole=counts or feature.kind == "integer")
+        if mark != ".":
+            doubtful |= either_way
     faults: Iterator[Fault] = iter(())
     if doubtful.any():
-        mark = table.decimal or _decimal_mark(table, column, counts or feature.kind == "integer")
         texts, codes = distinct(column.filter(doubtful))
         read = [_number(text, mark, feature) for text in texts]
         numbers[doubtful] = np.array([np.nan if isinstance(each, str) else each for each in read])[codes]
@@ -49,8 +53,7 @@ def _number(text: str, mark: Mark | None, feature: Feature) -> float | str:
     """The number, or what is wrong with the text."""
     parts = _WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", text[:80]).replace("\u2212", "-").strip())
     if parts is None or len(text) > 80 or (parts[2] and not (feature.unit and unit_fits(feature, parts[2]))):
-        unit = f" in {feature.unit}" if feature.unit else ""
-        return np.nan if is_unknown(text) else f"{quoted(text)} is not a number{unit}"
+        return np.nan if is_unknown(text) else f"must be {feature.expected}, not {quoted(text)}"
     readings = {
         each: float(re.sub(f"[{other}' ]", "", parts[1]).replace(",", "."))
         for each, other in _MARKS.items()
@@ -66,11 +69,11 @@ def _number(text: str, mark: Mark | None, feature: Feature) -> float | str:
 
 def _decimal_mark(table: Table, column: pl.Series, whole: bool) -> Mark | None:
     """What settles 1.234 and 1,234: the column's other values, the other columns, or the kind of file."""
-    if mark := _evident_mark(column):
+    if mark := _evident_mark(column.head(200)) or _evident_mark(column):
         return mark
     if whole and column.str.contains(",", literal=True).any():
         return "."
-    sample = table.cells.head(max(1, EVIDENCE_ROWS * 10 // table.cells.width))
+    sample = table.cells.head(max(1, EVIDENCE_CELLS // table.cells.width))
     if mark := _evident_mark(pl.concat(sample.get_columns())):
         return mark
     if whole:

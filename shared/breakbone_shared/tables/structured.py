@@ -4,10 +4,10 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import orjson
 import polars as pl
+from pydantic_core import from_json
 
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import Fault, InputError, LimitError
 from breakbone_shared.tables.limits import Limits
 from breakbone_shared.tables.sheet import Sheet
 from breakbone_shared.tables.text import quoted
@@ -19,9 +19,11 @@ def read_parquet(content: bytes, limits: Limits) -> Sheet:
     try:
         scan = pl.scan_parquet(io.BytesIO(content))
         limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-        return from_frame(scan.select(~pl.selectors.nested()).collect())
+        sheet = from_frame(scan.select(~pl.selectors.nested()).collect())
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError("The Parquet file is damaged. Export it again.") from error
+    limits.check_size(sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in sheet.cells))
+    return sheet
 
 
 def from_frame(frame: pl.DataFrame) -> Sheet:
@@ -33,13 +35,16 @@ def from_frame(frame: pl.DataFrame) -> Sheet:
 
 
 def read_json(text: str, limits: Limits) -> Sheet:
+    # A parsed JSON value takes several times the memory of a cell.
+    if sum(map(text.count, ",[{")) > limits.cells // 4:
+        raise LimitError(f"The JSON holds more than {limits.cells // 4:,} values. Send CSV instead.")
     try:
-        document = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        document = _parse(text)
+    except ValueError as error:
         try:
-            document = [orjson.loads(line) for line in text.split("\n") if line.strip()]
-        except orjson.JSONDecodeError:
-            raise InputError(f"The JSON is malformed at line {error.lineno}: {error.msg}.") from error
+            document = [_parse(line) for line in text.split("\n") if line.strip()]
+        except ValueError:
+            raise InputError(f"The JSON is malformed: {error}.") from error
     if isinstance(document, list):
         return from_records(document, limits)
     if _is_list_of(document.get("headers"), dict) and _is_list_of(document.get("rows"), list):
@@ -49,6 +54,11 @@ def read_json(text: str, limits: Limits) -> Sheet:
     if document and all(isinstance(value, list) for value in document.values()):
         return _from_columns(document, limits)
     return from_records([document], limits)
+
+
+def _parse(text: str) -> Any:
+    """Python's own json module writes a missing number as NaN, so that is allowed."""
+    return from_json(text, allow_inf_nan=True, cache_strings="keys")
 
 
 def from_records(records: Sequence[object], limits: Limits) -> Sheet:

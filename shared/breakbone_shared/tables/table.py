@@ -22,7 +22,9 @@ from breakbone_shared.tables.text import is_total, key, listed, tidy
 Source: TypeAlias = bytes | Path | pl.DataFrame | Sequence[Mapping[str, object]]
 
 FOOT_ROWS = 60
-_FOOTNOTE = re.compile(r"\s*(\*|# |```|(sources?|notes?|notas?|fonte|fuente|sumber)\s*:)", re.IGNORECASE)
+_FOOTNOTE = re.compile(
+    r"\s*(\*|# |```|(?P<word>sources?|notes?|notas?|fonte|fuente|sumber)\s*:)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,14 @@ class Table:
     def keep(self, wanted: Flags) -> Self:
         return (
             self if wanted.all() else replace(self, cells=self.cells.filter(wanted), rows=self.rows[wanted])
+        )
+
+    def renamed(self, old: str, feature: str) -> Self:
+        return replace(
+            self,
+            cells=self.cells.rename({old: feature}),
+            headers={feature if name == old else name: header for name, header in self.headers.items()},
+            others=tuple(name for name in self.others if name != old),
         )
 
     def faults(self, column: str, codes: Integers, messages: Mapping[int, str]) -> Iterator[Fault]:
@@ -154,9 +164,10 @@ def _footer(table: Table) -> int:
     ]
     end = len(rows)
     for index in reversed(range(len(rows))):
-        if len(rows[index]) > max(1, table.cells.width // 2):
+        is_note = _FOOTNOTE.match(rows[index][0])
+        if len(rows[index]) > 1 and not (is_note and is_note["word"]):
             break
-        if _FOOTNOTE.match(rows[index][0]):
+        if is_note:
             end = index
     totals = next((count for count, row in enumerate(reversed(rows[:end])) if not is_total(row[0])), 0)
     return len(rows) - end + totals

@@ -9,10 +9,10 @@ from breakbone_shared.arrays import Integers
 
 _NOT_WORD = re.compile(r"[\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_INVISIBLE = re.compile("[\x00\u200b\ufeff]")
+_INVISIBLE = re.compile(r"[\x00\u200b\ufeff]|\x1b\[[0-9;]*m")
 _TOTAL_WORD = r"(grand |sub ?)?(total|totals|totales|totais|jumlah|tong cong|tong so)"
 _TOTAL = re.compile(
-    rf"{_TOTAL_WORD}( \D.*| \d{{4}})?|.* {_TOTAL_WORD}|sum|suma|soma|overall|average|mean"
+    rf"{_TOTAL_WORD}( \D.*| \d{{4}})?|.* {_TOTAL_WORD}|sum|all|overall|average|mean"
     r"|all (regions|districts|provinces|states|areas|locations|ages|weeks)"
 )
 _UNKNOWN = frozenset(

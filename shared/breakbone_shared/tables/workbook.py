@@ -13,7 +13,9 @@ from breakbone_shared.tables.limits import MAX_SHEETS, Limits
 from breakbone_shared.tables.sheet import Sheet
 from breakbone_shared.tables.text import key, listed, quoted
 
-_FILLED_CELL = r"""<(?:\w+:)?c\s[^>]*?\br=["'][A-Z]{1,3}\d{1,9}["'](?:[^>]*[^/>])?>"""
+_FILLED_CELL = r"<(?:\w+:)?c(?:\s[^>]*[^/>])?>"
+_SHARED_TEXT = r"(?s)<(?:\w+:)?si(?:/>|>.*?</(?:\w+:)?si>)"
+_SHARED_USE = r"""\bt=["']s["'][^>]*>\s*<(?:\w+:)?v>[0-9]+"""
 _DAMAGE = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
@@ -56,22 +58,43 @@ def _under_header(name: str, cells: pl.DataFrame, vocabulary: Vocabulary) -> She
 
 
 def _check_extent(archive: zipfile.ZipFile, limits: Limits) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell would take all the memory."""
+    """A sheet is loaded as a full rectangle, with a copy of each shared text in every cell that uses it."""
     if "xl/workbook.xml" not in archive.namelist():
         raise InputError("This archive is not an xlsx workbook. Unzip it, or save the table as xlsx or CSV.")
     limits.check_size(sum(member.file_size for member in archive.infolist()))
-    spanned = 0
+    spanned, text_sizes, text_uses = 0, pl.Series(dtype=pl.Int64), [pl.Series(dtype=pl.Int64)]
     for member in archive.infolist():
-        if not member.filename.endswith(".xml"):
-            continue
         with archive.open(member) as part:
-            xml = pl.Series([part.read(member.file_size).decode(errors="replace")])
-        cells = xml.str.extract_all(_FILLED_CELL)[0].str.extract(r"""\br=["'](\w+)""")
-        if len(cells):
-            letters = max(
-                cells.str.strip_chars_end("0123456789").unique(), key=lambda each: (len(each), each)
-            )
-            columns = sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-            rows = int(cells.str.extract(r"(\d+)").cast(pl.Int64).to_numpy().max())
+            content = part.read(member.file_size)
+        if member.filename.lower().endswith("sharedstrings.xml"):
+            texts = pl.Series([content.decode(errors="replace")]).str.extract_all(_SHARED_TEXT)[0]
+            text_sizes = texts.str.len_bytes().cast(pl.Int64)
+        elif b"sheetData" in content:
+            xml = pl.Series([content.decode(errors="replace")])
+            rows, columns = _extent(xml)
             limits.check_shape(rows + spanned // columns, columns)
             spanned += rows * columns
+            text_uses.append(_last_number(xml.str.extract_all(_SHARED_USE)[0]))
+    uses = pl.concat(text_uses)
+    limits.check_size(int(text_sizes.gather(uses.filter(uses < len(text_sizes))).sum()))
+
+
+def _extent(xml: pl.Series) -> tuple[int, int]:
+    """The last row and column that hold a value. A cell with no reference follows the one before it."""
+    references = xml.str.extract_all(_FILLED_CELL)[0].str.extract(r"""\br=["'](\w+)""")
+    placed = references.drop_nulls()
+    letters = max(placed.str.strip_chars_end("0123456789").unique(), key=lambda s: (len(s), s), default="A")
+    columns = sum(
+        (ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters[:4].upper()))
+    )
+    rows = _last_number(placed).to_numpy().max(initial=0)
+    if references.has_nulls():
+        numbered = _last_number(xml.str.extract_all(r"""<(?:\w+:)?row\s[^>]*?\br=["']\d+""")[0])
+        cells_by_row = xml.str.split("row>")[0].str.count_matches(r"<(?:\w+:)?c[\s/>]").to_numpy()
+        rows = max(rows, len(cells_by_row), numbered.to_numpy().max(initial=0))
+        columns += int(cells_by_row.max())
+    return int(rows), max(1, columns)
+
+
+def _last_number(texts: pl.Series) -> pl.Series:
+    return texts.str.extract(r"([0-9]{1,12})$").cast(pl.Int64).drop_nulls()

@@ -36,7 +36,7 @@ def place(periods: Periods, series: Integers, rows: Integers, notes: list[Note])
     step = 7 if frequency is Frequency.WEEK else 1
     if (np.diff(seen) % step).any():
         days = _onto_one_weekday(days, series, notes)
-    if step == 7 and periods.at_end:
+    if step == 7 and periods.at_end and periods.stated is None:
         days = days - 6
         notes.append(Note("dates_moved", "The file dates weeks by their last day; replies use the first."))
     dates = np.arange(days.min(), days.max() + 1, step).astype("datetime64[D]")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from breakbone_forecaster.panel import Frequency, Note
-from breakbone_forecaster.reading.series import disease_in
+from breakbone_forecaster.reading.series import DISEASES
 from breakbone_shared.arrays import Dates, Floats
 from breakbone_shared.schema.feature import Feature
 from breakbone_shared.schema.series import CASES, CUMULATIVE_CASES, LATITUDE, LONGITUDE, POPULATION, WEATHER
@@ -44,15 +44,11 @@ def read_measures(table: Table, notes: list[Note]) -> dict[str, Floats]:
             measures[feature.name], faults = parse_numbers(table, feature, counts=feature is POPULATION)
             refuse(faults)
     # In a bulletin with a column for each disease, the other columns are not covariates.
-    is_bulletin = len(words(header := table.headers.get("cases", "")).split()) <= 2 and disease_in(header)
-    is_bulletin = is_bulletin and "case" not in words(header)
-    ignored = []
-    for name in table.others:
-        wanted = not is_bulletin and len(measures) < MAX_COVARIATES
-        if wanted and (values := _covariate(table, name)) is not None:
+    is_bulletin = words(table.headers.get("cases", "")).removesuffix(" fever") in DISEASES
+    for name in () if is_bulletin else table.others[:MAX_COVARIATES]:
+        if (values := _covariate(table, name)) is not None:
             measures[name] = values
-        elif table.headers[name]:
-            ignored.append(table.headers[name])
+    ignored = [table.headers[name] for name in table.others if table.headers[name] and name not in measures]
     if ignored:
         notes.append(Note("columns_ignored", f"These columns were not read: {listed(ignored)}."))
     return {name: values for name, values in measures.items() if not np.isnan(values).all()}
@@ -89,6 +85,15 @@ def new_cases(totals: Floats, dates: Dates, frequency: Frequency, notes: list[No
     return cases
 
 
-def looks_cumulative(cases: Floats) -> bool:
+def is_cumulative(table: Table, stated: bool) -> bool:
+    """Beside a column of running totals, the column of cases holds new ones whatever the caller states."""
+    if "cases" not in table or "cumul" in words(table.headers["cases"]):
+        return True
+    return stated and "cumulative_cases" not in table
+
+
+def note_if_never_falling(cases: Floats, notes: list[Note]) -> None:
     steps = np.diff(cases[:100])
-    return not (steps < 0).any() and bool(((steps > 0).sum(axis=1) >= 20).any())
+    if not (steps < 0).any() and ((steps > 0).sum(axis=1) >= 20).any():
+        message = "The counts never fall. Give `cumulative` if they are running totals."
+        notes.append(Note("looks_cumulative", message))

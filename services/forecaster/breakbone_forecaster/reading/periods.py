@@ -10,7 +10,7 @@ import polars as pl
 from breakbone_forecaster.panel import Frequency, Note
 from breakbone_forecaster.reading.labels import Label, parse_label
 from breakbone_forecaster.reading.options import FIRST_YEAR, LAST_YEAR, ReadOptions
-from breakbone_shared.arrays import Dates, Flags
+from breakbone_shared.arrays import Dates, Floats
 from breakbone_shared.errors import Fault, InputError, LimitError
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.limits import refuse
@@ -32,18 +32,29 @@ class Periods:
     at_end: bool
 
 
-def read_periods(table: Table, counted: Flags, options: ReadOptions, notes: list[Note]) -> Periods:
+def has_periods(table: Table) -> bool:
+    return any(name in table for name in PERIOD_COLUMNS)
+
+
+def read_periods(table: Table, counts: Floats, options: ReadOptions, notes: list[Note]) -> Periods:
     column = next(name for name in PERIOD_COLUMNS if name in table)
     texts, codes = distinct(_labels(table, column))
     if len(texts) > MAX_LABELS:
         raise LimitError(f"The table has more than {MAX_LABELS:,} different dates. Give counts by period.")
     year = options.year or _year_in_title(table)
     labels = [_label(text, year) for text in texts]
-    labels = _settle_numbered(_settle_order(labels, texts, column, options, notes), column)
+    labels = _settle_order(labels, texts, column, options, notes)
+    if column == "day":
+        labels = [None if label and label.kind == "numbered" else label for label in labels]
+    labels = _settle_numbered(labels, texts, "week" if options.week_system and column == "date" else column)
     if any(label and label.year is None for label in labels):
         fault = Fault("the periods have no year; add a year column, or give `year`", "year")
         raise InputError.from_faults([fault])
-    weekday = _first_weekday(labels, table.headers[column], options, notes)
+    # A table with a line for week 53 in every year has blanks or zeros there when the year has none.
+    is_week_53 = np.array([bool(label and label.kind == "week" and label.number == 53) for label in labels])
+    counted = ~np.isnan(counts) & ~(is_week_53[codes] & (counts == 0))
+    in_use = [labels[code] for code in np.flatnonzero(np.bincount(codes[counted]))]
+    weekday = _first_weekday(in_use, table.headers[column], options, notes)
     days = np.array([label and _first_day(label, weekday) for label in labels], dtype="datetime64[D]")
     messages = {int(code): _complaint(texts[code], labels[code]) for code in np.flatnonzero(np.isnat(days))}
     if messages:
@@ -112,18 +123,19 @@ def _settle_order(
     ]
 
 
-def _settle_numbered(labels: list[Label | None], column: str) -> list[Label | None]:
-    """202403 is a week under a week header or beside 202414. A bare 3 needs such a header."""
-    numbers = [label.number for label in labels if label and label.kind == "numbered"]
-    weeks = column == "week" or (column != "month" and len({number for number in numbers if number > 12}) > 1)
-    return [
-        label
-        if label is None or label.kind != "numbered"
-        else None
-        if column == "day"
-        else label._replace(kind="week" if weeks else "month")
-        for label in labels
-    ]
+def _settle_numbered(labels: list[Label | None], texts: list[str], column: str) -> list[Label | None]:
+    """202403 is a week under a week header or beside 202414, and otherwise a month."""
+    numbered = {code: label for code, label in enumerate(labels) if label and label.kind == "numbered"}
+    numbers = {label.number for label in numbered.values()}
+    weeks = column == "week" or (column != "month" and sum(number > 12 for number in numbers) > 1)
+    bare = any(len(texts[code].partition(_JOIN)[0].strip()) <= 2 for code in numbered)
+    if bare and not weeks and column != "month" and numbers != set(range(1, 13)):
+        message = (
+            "the numbered periods may be weeks or months; write them as W1 or Jan, or give `week_system`"
+        )
+        raise InputError.from_faults([Fault(message, column)])
+    settled = {code: label._replace(kind="week" if weeks else "month") for code, label in numbered.items()}
+    return [settled.get(code, label) for code, label in enumerate(labels)]
 
 
 def _first_weekday(labels: list[Label | None], header: str, options: ReadOptions, notes: list[Note]) -> int:

@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from breakbone_forecaster.panel import Note
-from breakbone_forecaster.reading.layouts import only_columns, renamed
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.text import key
 
 # A week with less than this share of its nowcast reported is still mostly an estimate.
 SETTLED_SHARE = 0.8
+_INFODENGUE_COLUMNS = ("SE", "location", "disease", "cases", "population", "temperature", "humidity")
 _GEOCODE = r"^([0-9]{7})[0-9]{11}$"
 
 
@@ -36,9 +36,9 @@ def from_infodengue(table: Table, notes: list[Note]) -> tuple[Table, int]:
     weeks = table.cells["SE"].cast(pl.Float64, strict=False).to_numpy()
     unsettled = weeks[(reported < SETTLED_SHARE * nowcast).fill_null(False).to_numpy()]
     incomplete = int(np.isin(np.unique(weeks)[::-1], unsettled).cumprod().sum())
-    table = replace(table, cells=table.cells.with_columns(columns), headers=headers)
-    wanted = ("SE", "location", "disease", "cases", "population", "temperature", "humidity")
-    return renamed(only_columns(table, wanted), "SE", "week"), incomplete
+    headers = {name: header for name, header in headers.items() if name in _INFODENGUE_COLUMNS}
+    cells = table.cells.with_columns(columns)[list(headers)]
+    return replace(table, cells=cells, headers=headers, others=()).renamed("SE", "week"), incomplete
 
 
 def is_tabnet(table: Table) -> bool:

@@ -7,29 +7,35 @@ from pathlib import Path
 import numpy as np
 
 from breakbone_forecaster.panel import Note, Panel
-from breakbone_forecaster.reading.calendar import Calendar, place
+from breakbone_forecaster.reading.calendar import place
+from breakbone_forecaster.reading.grid import Grid
 from breakbone_forecaster.reading.layouts import to_long
-from breakbone_forecaster.reading.measures import looks_cumulative, new_cases, read_counts, read_measures
+from breakbone_forecaster.reading.measures import (
+    is_cumulative,
+    new_cases,
+    note_if_never_falling,
+    read_counts,
+    read_measures,
+)
 from breakbone_forecaster.reading.options import ReadOptions
 from breakbone_forecaster.reading.periods import read_periods
 from breakbone_forecaster.reading.publishers import from_infodengue, is_infodengue, is_tabnet
-from breakbone_forecaster.reading.series import Series, identify, without_totals
-from breakbone_forecaster.reading.sheets import naming_sheets, row_in_sheet, stack, year_of
+from breakbone_forecaster.reading.series import identify, without_totals
+from breakbone_forecaster.reading.sheets import naming_sheets, stack, year_of
 from breakbone_forecaster.series import carry_forward
-from breakbone_shared.arrays import Floats, Integers
-from breakbone_shared.errors import Fault, InputError, LimitError
+from breakbone_shared.arrays import Floats
+from breakbone_shared.errors import Fault, InputError
 from breakbone_shared.schema.series import CALENDAR_FEATURES, SERIES_FEATURES
 from breakbone_shared.tables import Source, Table, read_tables
-from breakbone_shared.tables.limits import MAX_FAULTS, Limits
+from breakbone_shared.tables.limits import Limits, refuse
 from breakbone_shared.tables.table import limits_for, only
-from breakbone_shared.tables.text import quoted
 
 
 def read_panel(source: Source, options: ReadOptions | None = None) -> Panel:
     options, limits, notes = options or ReadOptions(), limits_for(source), list[Note]()
     tables = [_prepared(table, options, limits, notes) for table in _tables(source, options, notes)]
     try:
-        panel = _panel(stack(tables), options, limits, notes)
+        panel = _read(stack(tables), options, limits, notes)
     except InputError as error:
         if len(tables) > 1 and error.faults:
             raise naming_sheets(error, tables) from None
@@ -71,14 +77,14 @@ def _prepared(table: Table, options: ReadOptions, limits: Limits, notes: list[No
     return table if is_infodengue(table) else without_totals(to_long(table, limits, notes), notes)
 
 
-def _panel(table: Table, options: ReadOptions, limits: Limits, notes: list[Note]) -> Panel:
+def _read(table: Table, options: ReadOptions, limits: Limits, notes: list[Note]) -> Panel:
     incomplete = 0
     if is_infodengue(table):
         table, incomplete = from_infodengue(table, notes)
         options = options.model_copy(update={"week_system": "cdc"})
     dash_is_zero = options.dash == "zero" if options.dash else is_tabnet(table)
     counts = read_counts(table, dash_is_zero, notes)
-    periods = read_periods(table, ~np.isnan(counts), options, notes)
+    periods = read_periods(table, counts, options, notes)
     if (undated := np.isnat(periods.days)).any():
         table, counts = table.keep(~undated), counts[~undated]
         periods = replace(periods, days=periods.days[~undated])
@@ -86,65 +92,32 @@ def _panel(table: Table, options: ReadOptions, limits: Limits, notes: list[Note]
     if np.isnan(counts).all():
         raise InputError.from_faults([Fault("no row has a count", "cases")])
     series = identify(table, periods.days, notes)
-    calendar = place(periods, series.positions, table.rows, notes)
+    grid = Grid(series, place(periods, series.positions, table.rows, notes))
     measures = read_measures(table, notes)
-    _check_size(series, calendar, 1 + len(measures), limits)
-    _refuse_duplicates(series, calendar, table.rows)
-    cases = _spread(counts, series, calendar)
-    if options.cumulative or "cases" not in table:
-        cases = new_cases(cases, calendar.dates, calendar.frequency, notes)
-    elif looks_cumulative(cases):
-        notes.append(
-            Note("looks_cumulative", "The counts never fall. Give `cumulative` if they are running totals.")
-        )
-    grids = {name: _spread(measures.pop(name), series, calendar) for name in sorted(measures)}
-    population = grids.pop("population", None)
+    grid.check_size(1 + len(measures), limits)
+    refuse(grid.duplicates(table))
+    panel = _panel(grid, counts, measures)
+    if not is_cumulative(table, options.cumulative):
+        note_if_never_falling(panel.cases, notes)
+        return replace(panel, incomplete=incomplete)
+    return replace(panel, cases=new_cases(panel.cases, panel.dates, panel.frequency, notes))
+
+
+def _panel(grid: Grid, counts: Floats, measures: dict[str, Floats]) -> Panel:
+    spread = {name: grid.spread(measures.pop(name)) for name in sorted(measures)}
+    population = spread.pop("population", None)
+    if population is not None:
+        population = carry_forward(np.where(population > 0, population, np.nan))
     return Panel(
-        calendar.frequency,
-        calendar.dates,
-        series.locations,
-        series.diseases,
-        cases,
-        population=None
-        if population is None
-        else carry_forward(np.where(population > 0, population, np.nan)),
-        coordinates=_coordinates(grids.pop("latitude", None), grids.pop("longitude", None)),
-        covariates=grids,
-        incomplete=incomplete,
+        grid.calendar.frequency,
+        grid.calendar.dates,
+        grid.series.locations,
+        grid.series.diseases,
+        grid.spread(counts),
+        population=population,
+        coordinates=_coordinates(spread.pop("latitude", None), spread.pop("longitude", None)),
+        covariates=spread,
     )
-
-
-def _check_size(series: Series, calendar: Calendar, columns: int, limits: Limits) -> None:
-    count, dates = len(series.locations), calendar.dates
-    if count * len(dates) * columns > limits.cells:
-        raise LimitError(
-            f"{count:,} series over {len(dates):,} {calendar.frequency}s ({dates[0]} to {dates[-1]}) with "
-            f"{columns} numeric columns pass the limit of {limits.cells:,} values. {limits.advice}"
-        )
-
-
-def _refuse_duplicates(series: Series, calendar: Calendar, rows: Integers) -> None:
-    cells = series.positions.astype(np.int64) * len(calendar.dates) + calendar.positions
-    taken = np.zeros(len(series.locations) * len(calendar.dates), dtype=bool)
-    taken[cells] = True
-    if np.count_nonzero(taken) == len(cells):
-        return
-    _, firsts, groups = np.unique(cells, return_index=True, return_inverse=True)
-    faults = []
-    for index in np.flatnonzero(firsts[groups] != np.arange(len(cells)))[:MAX_FAULTS]:
-        place_, date = series.locations[series.positions[index]], calendar.dates[calendar.positions[index]]
-        message = (
-            f"duplicates row {row_in_sheet(rows[firsts[groups[index]]])}: {quoted(place_)} in the "
-            f"{calendar.frequency} of {date}; give one row for each place, disease and period"
-        )
-        faults.append(Fault(message, "date", int(rows[index])))
-    raise InputError.from_faults(faults)
-
-
-def _spread(values: Floats, series: Series, calendar: Calendar) -> Floats:
-    grid = np.full((len(series.locations), len(calendar.dates)), np.nan)
-    grid[series.positions, calendar.positions] = values
-    return grid
 
 
 def _coordinates(latitude: Floats | None, longitude: Floats | None) -> Floats | None:

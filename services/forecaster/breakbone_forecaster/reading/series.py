@@ -15,7 +15,7 @@ from breakbone_shared.tables.limits import refuse
 from breakbone_shared.tables.text import distinct, is_total, listed, quoted, tidy, words
 
 MAX_NAME_LENGTH = 200
-_DISEASES = ("dengue", "chikungunya", "zika")
+DISEASES = ("dengue", "chikungunya", "zika")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def without_totals(table: Table, notes: list[Note]) -> Table:
 
 
 def disease_in(text: str) -> str | None:
-    named = [disease for disease in _DISEASES if re.search(rf"\b{disease}\b", words(text))]
+    named = [disease for disease in DISEASES if re.search(rf"\b{disease}\b", words(text))]
     return named[0] if len(named) == 1 else None
 
 
@@ -76,7 +76,7 @@ def _names(
     }
     refuse(table.faults(column, codes, messages))
     if column == "disease":
-        names = [name.casefold() if name.casefold() in _DISEASES else name for name in names]
+        names = [name.casefold() if name.casefold() in DISEASES else name for name in names]
     else:
         names = _one_spelling(names, codes, days, notes)
     ordered = {name: position for position, name in enumerate(sorted(set(names)))}
