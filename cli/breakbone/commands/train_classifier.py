@@ -1,0 +1,72 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+def labelled_file_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The options of `read_cohort`."""
+    for option in (
+        click.option("--sheet", help="Which sheet of a workbook to read."),
+        click.option(
+            "--dengue-is",
+            metavar="VALUE",
+            help="The label that means dengue. Needed for 0/1 labels, which run either way.",
+        ),
+        click.option("--label", default="dengue", help="The column that holds the diagnosis."),
+    ):
+        function = option(function)
+    return function
+
+
+@click.command()
+@click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The bundle's folder.",
+)
+@labelled_file_options
+@click.option(
+    "--base", metavar="BUNDLE", help="Train on top of this bundle, such as `default`, not from scratch."
+)
+@click.option(
+    "--model", type=click.Choice(["network"]), default="network", expose_value=False, help="What to train."
+)
+@click.option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same weights.")
+def command(
+    files: tuple[Path, ...],
+    output: Path,
+    label: str,
+    dengue_is: str | None,
+    sheet: str | None,
+    base: str | None,
+    seed: int,
+) -> None:
+    """Train a triage model on patients whose diagnosis is known.
+
+    Give one file for each clinic. Prints a comparison with the default model on patients held back: the
+    latest quarter if there is a date or month column, otherwise each quarter in turn.
+    """
+    from breakbone_classifier.model import open_bundle
+    from breakbone_classifier.training.cohort import read_cohort
+    from breakbone_shared.bundle import MODEL_CARD, save_bundle
+
+    cohorts = [read_cohort(path, label, dengue_is, sheet) for path in files]
+    base_bundle = open_bundle(base) if base else None
+    for cohort in cohorts:
+        click.echo(f"{cohort.name}: {len(cohort):,} patients, {cohort.prevalence:.0%} with dengue", err=True)
+        for note in cohort.notes:
+            click.echo(f"  {note}", err=True)
+    # TensorFlow is slow to load, so mistakes in the files are reported first.
+    from breakbone_classifier.training.clinic import train_for_clinic
+
+    trained = train_for_clinic(cohorts, output.resolve().name, base_bundle, seed)
+    manifest = save_bundle(output, trained.bundle)
+    click.echo(trained.comparison)
+    click.echo(f"Saved version {manifest.version}; see {output / MODEL_CARD}", err=True)

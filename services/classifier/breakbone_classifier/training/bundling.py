@@ -1,0 +1,88 @@
+"""Turning a trained model into a bundle."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from breakbone_classifier.model import BundleSettings, DengueModel, KnownAnswer, StageSettings, load_model
+from breakbone_classifier.patients import from_records
+from breakbone_classifier.replies import Performance, Tier
+from breakbone_classifier.training.cohort import Cohort
+from breakbone_classifier.training.network import Network
+from breakbone_shared.bundle import Bundle, Manifest, TrainingData
+
+MODEL_NAME = "network"
+
+
+def summarise_performance(rows: Sequence[Mapping[str, Any]], tested_on: str) -> dict[Tier, Performance]:
+    """What each reply's `evidence` quotes, from `score_rows`."""
+    areas: dict[Tier, list[float]] = {}
+    for row in rows:
+        if row["group"] == "all":
+            areas.setdefault(row["tier"], []).append(row["auroc"])
+    return {
+        tier: {
+            "auroc": round(float(np.mean(each)), 3),
+            "lowest": min(each),
+            "highest": max(each),
+            "tested_on": tested_on,
+        }
+        for tier, each in areas.items()
+    }
+
+
+def build_bundle(
+    model: DengueModel,
+    cohorts: Sequence[Cohort],
+    *,
+    name: str,
+    seed: int,
+    performance: dict[Tier, Performance],
+    scores: dict[str, Any],
+    card: str,
+    base: Bundle | None = None,
+) -> Bundle:
+    """Raises `BundleError` if the exported network does not give Keras's answer."""
+    stages = [
+        StageSettings(file=f"network{number}.onnx", width=stage.width, scales=stage.scales)
+        for number, stage in enumerate(model.stages, 1)
+    ]
+    newest = model.stages[-1]
+    assert isinstance(newest.network, Network)
+    files = {**(base.files if base else {}), stages[-1].file: newest.network.to_onnx(newest.width)}
+    prior = round(float(np.mean([cohort.prevalence for cohort in cohorts])), 4)
+    settings = BundleSettings(
+        pretest_probability=prior,
+        inputs=list(model.encoder.inputs),
+        stages=stages,
+        performance=performance,
+        known_answer=_known_answer(model, prior),
+    )
+    sources = [
+        TrainingData(source=each.name, rows=len(each), until=each.until, credit=each.credit)
+        for each in cohorts
+    ]
+    manifest = Manifest(
+        kind="classifier",
+        model=MODEL_NAME,
+        name=name,
+        seed=seed,
+        features=model.encoder.names,
+        training_data=[*(base.manifest.training_data if base else ()), *sources],
+        scores=scores,
+        settings=settings.model_dump(mode="json"),
+    )
+    bundle = Bundle(manifest, files, card)
+    load_model(bundle)
+    return bundle
+
+
+def _known_answer(model: DengueModel, prior: float) -> KnownAnswer:
+    """Of a patient made from each input's commonest bin, so that no real record enters the bundle."""
+    patient: dict[str, float | str] = {}
+    for each in model.encoder.inputs:
+        value = each.typical[int(np.argmax(each.shares))]
+        patient[each.name] = "female" if each.name == "sex" else round(value)
+    [probability] = model.probability(from_records([patient]).values, prior)
+    return KnownAnswer(patient=patient, probability=probability)

@@ -1,0 +1,59 @@
+"""Deciding which findings the training data can teach, and summarising each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from breakbone_classifier.inputs import Input
+from breakbone_classifier.patients import NAMES, with_implications
+from breakbone_shared.arrays import Floats
+from breakbone_shared.schema.feature import Feature
+from breakbone_shared.schema.patient import BY_NAME
+
+FEWEST_RECORDED = 20
+FEWEST_UNUSUAL = 5
+# Clipping the tails keeps entry errors, such as a haematocrit of 9, from steering the network.
+TAIL = 0.005
+BINS = 5
+SKEWED = ("age", "illness_day", "wbc", "platelets")
+
+
+def teachable(values: Floats) -> dict[str, Floats]:
+    """The known values of each finding that is recorded often enough, and not always the same."""
+    known = {name: column[~np.isnan(column)] for name, column in zip(NAMES, values.T, strict=True)}
+    return {
+        name: recorded
+        for name, recorded in known.items()
+        if len(recorded) >= FEWEST_RECORDED and (recorded != np.median(recorded)).sum() >= FEWEST_UNUSUAL
+    }
+
+
+def summarise_inputs(values: Floats, inherited: Sequence[Input] = ()) -> list[Input]:
+    """`inherited` inputs come first and keep their scaling, on which earlier stages depend."""
+    inputs = {each.name: each for each in inherited}
+    for name, recorded in teachable(with_implications(values)).items():
+        summary = _summarise(BY_NAME[name], recorded)
+        bins = summary.model_dump(include={"edges", "typical", "shares"})
+        inputs[name] = inputs.get(name, summary).model_copy(update=bins)
+    return list(inputs.values())
+
+
+def _summarise(feature: Feature, recorded: Floats) -> Input:
+    measured, log = feature.kind in ("number", "integer"), feature.name in SKEWED
+    low, high = np.quantile(recorded, [TAIL, 1 - TAIL]) if measured else (0, 1)
+    clipped = np.clip(recorded, low, high)
+    transformed = np.log1p(clipped) if log else clipped
+    quantiles = np.quantile(recorded, np.arange(1, BINS) / BINS, method="lower") if measured else [0.0]
+    edges = [edge for edge in np.unique(quantiles) if edge < recorded.max()]
+    bins = np.searchsorted(edges, recorded)
+    return Input(
+        name=feature.name,
+        low=low,
+        high=high,
+        log=log,
+        centre=transformed.mean(),
+        scale=max(transformed.std(), 0.1) if measured else 1,
+        edges=edges,
+        typical=[np.median(recorded[bins == each]) for each in range(len(edges) + 1)],
+        shares=(np.bincount(bins) / len(bins)).tolist(),
+    )
