@@ -1,0 +1,19 @@
+"""The intake page: a form made from the patient schema."""
+
+from pathlib import Path
+
+from breakbone_classifier.urgency import SCREENED
+from breakbone_shared.page.routes import page_router
+from breakbone_shared.page.sources import Sources
+from breakbone_shared.schema.feature import Feature
+from breakbone_shared.schema.patient import BY_NAME, GROUPS
+
+
+def _sections() -> dict[str, list[Feature]]:
+    """Danger signs come first, and within a section whatever the rules hold gravest."""
+    ordered = [BY_NAME[name] for name in dict.fromkeys([*SCREENED, *BY_NAME])]
+    groups = dict.fromkeys(["danger", *GROUPS])
+    return {group: [feature for feature in ordered if feature.group == group] for group in groups}
+
+
+router = page_router(Sources(Path(__file__).parent), "intake.html", sections=_sections(), headings=GROUPS)

@@ -1,0 +1,92 @@
+// When to assess, and keeping the result true to the answers. Nothing is written to the URL or to storage.
+
+import { call, newestOnly, onNewKey } from "./api.js";
+import { byId, fill, goTo } from "./dom.js";
+import { answers, clearPatient, form, markFields, tallySections } from "./fields.js";
+import { LEVELS, assessmentView, dangerSigns, problemView } from "./result.js";
+
+const PATIENCE_MS = 8000;
+const TOO_SLOW = { detail: "The service is slow to answer. The result will appear here if it comes." };
+const outcome = byId("outcome");
+const newSignal = newestOnly();
+
+/** `state` is empty, outdated or current. */
+function setState(state, status, level = "") {
+  outcome.dataset.state = state;
+  byId("result").inert = state === "outdated";
+  byId("bar").dataset.level = level;
+  byId("status").textContent = status;
+  byId("assess").textContent = state === "current" ? "See result" : "Assess";
+  tallySections();
+}
+
+function showProblem(problem, given) {
+  fill(byId("result"), problemView(problem, given, assess));
+  markFields(problem.errors, problem.urgency?.not_asked);
+  const level = problem.urgency?.level;
+  if (level) setState("current", `${LEVELS[level]}. Correct an answer.`, level);
+  else if (dangerSigns(given).length) setState("current", "Danger sign: get a clinician now", "emergency");
+  else setState("current", "No result");
+}
+
+function showAssessment(reply, given) {
+  fill(byId("result"), assessmentView(reply, given, answeredInPlace));
+  markFields([], reply.urgency.not_asked);
+  setState("current", LEVELS[reply.urgency.level], reply.urgency.level);
+}
+
+async function assess() {
+  const [signal, given] = [newSignal(), answers()];
+  setState("outdated", "Assessing…");
+  const waiting = setTimeout(() => signal.aborted || showProblem(TOO_SLOW, given), PATIENCE_MS);
+  const body = new Blob([JSON.stringify(given)], { type: "application/json" });
+  const { reply, problem } = await call("v1/triage", { body, signal });
+  clearTimeout(waiting);
+  if (signal.aborted) return;
+  if (problem) showProblem(problem, given);
+  else showAssessment(reply, given);
+}
+
+/** Stay with the questions, unless the answer changed what to do. */
+async function answeredInPlace() {
+  const before = byId("bar").dataset.level;
+  await assess();
+  if (byId("bar").dataset.level === before && byId("question")) goTo(byId("question"), "nearest");
+  else goToResult();
+}
+
+function goToResult() {
+  outcome.scrollTop = 0;
+  goTo(outcome, getComputedStyle(outcome).position === "sticky" ? "nearest" : "start");
+}
+
+function startPatient() {
+  newSignal();
+  clearPatient();
+  markFields();
+  fill(byId("result"));
+  setState("empty", "Not assessed yet");
+}
+
+const assessed = () => outcome.dataset.state !== "empty";
+
+form.addEventListener("input", () => {
+  newSignal();
+  if (assessed()) setState("outdated", "Answers changed");
+});
+form.addEventListener("change", () => (assessed() || dangerSigns(answers()).length ? assess() : tallySections()));
+// Typing that is undone before leaving the field fires no change.
+form.addEventListener("focusout", () => byId("status").textContent === "Answers changed" && assess());
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  assess().then(goToResult);
+});
+byId("next-patient").addEventListener("click", () => {
+  startPatient();
+  goTo(byId("danger-heading"), "end");
+});
+byId("print").addEventListener("click", () => print());
+onNewKey(() => assessed() && assess());
+// The Back button must not bring a patient back.
+addEventListener("pagehide", startPatient);
+startPatient();

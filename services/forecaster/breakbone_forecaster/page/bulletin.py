@@ -1,0 +1,51 @@
+"""One HTML file with the page's own scripts and the replies that the page would have fetched."""
+
+from base64 import b64encode
+from dataclasses import replace
+from datetime import UTC, datetime
+from hashlib import sha256
+
+from orjson import Fragment
+
+from breakbone_forecaster.backtest import run_backtest
+from breakbone_forecaster.catalogue import Choice
+from breakbone_forecaster.formats import backtest_reply, render, to_json
+from breakbone_forecaster.models.interface import FitOptions
+from breakbone_forecaster.options import BacktestOptions, Question
+from breakbone_forecaster.outlook import Outlook
+from breakbone_forecaster.page import CHART_HISTORY, SOURCES
+from breakbone_forecaster.panel import Panel
+from breakbone_shared.errors import InputError
+
+
+def write_bulletin(outlook: Outlook, history: Panel, source: str, choice: Choice, fit: FitOptions) -> bytes:
+    """`choice` is the model before any fitting: the outlook's own has seen what the backtest must hide."""
+    content = {
+        # A file's name need not be valid UTF-8.
+        "source": source.encode(errors="replace").decode(),
+        "written": datetime.now(UTC).date(),
+        "forecast": Fragment(_rendered(outlook, format="json", history=CHART_HISTORY)),
+        "backtest": _backtest(history, choice, outlook.options, fit),
+        "files": {name: _rendered(outlook, format=name).decode() for name in ("table", "hubverse")},
+    }
+    script = SOURCES.joined_script("bulletin.js")
+    return SOURCES.render(
+        "bulletin.html",
+        styles=SOURCES.static["base.css"] + SOURCES.static["report.css"],
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        # With no "<" in it, no name can end the script element that holds it.
+        content=to_json(content).decode().replace("<", "\\u003c"),
+    ).encode()
+
+
+def _rendered(outlook: Outlook, **options: object) -> bytes:
+    return render(replace(outlook, options=outlook.options.model_copy(update=options)))
+
+
+def _backtest(history: Panel, choice: Choice, question: Question, fit: FitOptions) -> dict[str, object]:
+    options = BacktestOptions(**question.model_dump(include=set(Question.model_fields)))
+    try:
+        return {"reply": backtest_reply(run_backtest(history, [choice], options, fit))}
+    except InputError as error:
+        return {"problem": {"detail": str(error)}}

@@ -1,0 +1,11 @@
+// The bulletin: the report, drawn from the replies inside the file.
+
+import { byId } from "./dom.js";
+import { showBacktest, showReport } from "./report.js";
+
+function showBulletin({ source, written, forecast, backtest, files }) {
+  showReport(forecast, { source, written, fileIn: (format) => new Blob([files[format] ?? JSON.stringify(forecast)]) });
+  showBacktest(backtest, forecast);
+}
+
+showBulletin(JSON.parse(byId("content").textContent));

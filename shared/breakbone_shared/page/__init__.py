@@ -1,0 +1,1 @@
+"""What both services' pages share: styles, scripts, the frame, and serving them."""
