@@ -82,6 +82,12 @@ def test_nothing_learned_lies_past_a_held_out_origin(examples):
     assert len(later) / len(examples) == pytest.approx(0.2, abs=0.02)
 
 
+def test_a_new_disease_is_learned_from_its_outbreak_and_not_only_from_the_zeros_before(examples):
+    arrival = np.unique(examples.origins)[-15]
+    earlier, later = split_by_time(replace(examples, latest=examples.latest * (examples.origins >= arrival)))
+    assert np.count_nonzero(earlier.latest) > np.count_nonzero(later.latest) > 0
+
+
 def test_a_final_gap_is_forecast_across(svm):
     cases = PANEL.cases.copy()
     cases[:, -3:] = np.nan

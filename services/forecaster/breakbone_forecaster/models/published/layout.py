@@ -54,7 +54,7 @@ class Layout:
     def check(self, panel: Panel) -> None:
         if panel.frequency is not self.frequency:
             message = f"the model is for counts by {self.frequency}, and these are by {panel.frequency}"
-            raise InputError.from_faults([Fault(message, "date")])
+            raise InputError.about("date", message)
         offered = offered_inputs(panel)
         if missing := [name for name in self.given if name not in offered]:
             message = "the model was trained with this input: send it, or train with --inputs leaving it out"

@@ -87,7 +87,7 @@ class PublishedModel:
             yield Note("transferred", message, disease=disease)
         if leads.max() > steps:
             message = (
-                f"{self.name} learned to forecast {steps} {panel.frequency}(s) past a series' latest report. "
+                f"{self.name} learned to look {panel.frequency.span(steps)} past a series' latest report. "
                 "Further ahead, the median stays level and the intervals widen."
             )
             yield Note("beyond_trained_horizon", message, disease=disease)

@@ -6,12 +6,12 @@ from breakbone_shared.bundle import Manifest
 
 CARD = """# {model}
 
-{summary}. It forecasts {diseases} by {layout.frequency}, {layout.steps} period(s) ahead, from the latest \
-{layout.lookback}. Further ahead, its median stays level and its intervals widen.
+{summary}. It forecasts {diseases} up to {ahead} ahead, from the latest \
+{behind}. Further ahead, its median stays level and its intervals widen.
 
 - Inputs that every request must have: {features}.
 - Inputs computed from the counts: {derived}.
-- Scale: {layout.scale}. Seed: {seed}. Chosen in training: {chosen}.
+- Scale: {scale}. Seed: {seed}. Chosen in training: {chosen}.
 
 ## Training data
 
@@ -36,13 +36,16 @@ or an epidemic unlike those seen. The model knows nothing of future weather or i
 
 
 def model_card(manifest: Manifest, settings: Settings) -> str:
+    layout = settings.layout
     return CARD.format(
         model=manifest.model,
         summary=MODELS[manifest.model].summary,
         diseases=", ".join(settings.diseases),
-        layout=settings.layout,
+        ahead=layout.frequency.span(layout.steps),
+        behind=layout.frequency.span(layout.lookback),
+        scale=layout.scale,
         features=", ".join(manifest.features),
-        derived=", ".join(settings.layout.derived) or "none",
+        derived=", ".join(layout.derived) or "none",
         seed=manifest.seed,
         chosen=", ".join(f"{name} {value}" for name, value in manifest.scores["chosen"].items()),
         sources="\n".join(

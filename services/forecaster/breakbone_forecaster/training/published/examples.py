@@ -54,9 +54,16 @@ def collect_examples(panels: Sequence[Panel], layout: Layout) -> Examples:
 
 
 def split_by_time(examples: Examples) -> tuple[Examples, Examples]:
-    """Examples to learn from, and the latest fifth, whose origins follow every target of the former."""
-    held_out = max(FEWEST_HELD_OUT, round(HELD_OUT_SHARE * len(examples)))
-    cut = np.sort(examples.origins)[-held_out]
+    """Examples to learn from, and the latest fifth, whose origins follow every target of the former.
+
+    For a disease that arrived lately, it is the latest fifth of those with cases: otherwise only the
+    zeros before its arrival would be left to learn from.
+    """
+    dates = np.sort(examples.origins)
+    cut = dates[-max(FEWEST_HELD_OUT, round(HELD_OUT_SHARE * len(dates)))]
+    with_cases = np.sort(examples.origins[examples.latest > 0])
+    if (held_out := round(HELD_OUT_SHARE * len(with_cases))) >= FEWEST_HELD_OUT:
+        cut = max(cut, with_cases[-held_out])
     earlier = examples.take(examples.last_targets <= cut)
     if len(earlier) < FEWEST_TO_LEARN:
         raise _too_short(len(earlier))

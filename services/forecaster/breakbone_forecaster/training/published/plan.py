@@ -21,7 +21,7 @@ def new_layout(training: Training, recipe: Recipe) -> Layout:
         given, derived = names & given, names - given
         if unknown := sorted(derived - set(DERIVED)):
             message = f"{', '.join(unknown)}: not in the data; choose from {', '.join([*offered, *DERIVED])}"
-            raise InputError.from_faults([Fault(message, "inputs")])
+            raise InputError.about("inputs", message)
     if options.intervention is not None:
         _check_flag(training, options.intervention)
         given.add(options.intervention)
@@ -59,6 +59,4 @@ def _check_flag(training: Training, name: str) -> None:
     for source, panel in training.panels.items():
         values = panel.covariates.get(name, np.array([np.nan]))
         if np.isnan(values).all() or not np.isin(np.nan_to_num(values), (0, 1)).all():
-            raise InputError.from_faults(
-                [Fault(f"{source} needs a column {name} of 0 and 1", "intervention")]
-            )
+            raise InputError.about("intervention", f"{source} needs a column {name} of 0 and 1")
