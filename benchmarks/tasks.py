@@ -1,6 +1,9 @@
 """The referee's forecast tasks. Imports nothing of the product, so the peers' environment can use it."""
 
 import importlib.util
+import sys
+
+import numpy as np
 
 from benchmarks.common import data_file, scratch_file
 
@@ -20,6 +23,12 @@ def series_file(panel):
 
 def peer_file(panel, peer):
     return scratch_file(f"peers/{panel}.{peer}.npz")
+
+
+def peer_result(panel, peer):
+    if not peer_file(panel, peer).exists():
+        sys.exit("The peers' forecasts are missing: run benchmarks.peers first, as its docstring says.")
+    return np.load(peer_file(panel, peer))
 
 
 def load_referee():

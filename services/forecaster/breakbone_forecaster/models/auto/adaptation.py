@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
-from breakbone_forecaster.forecast import LEVELS, MEDIAN
+from breakbone_forecaster.forecast import LEVELS, MEDIAN, NORMAL_SCORES
 from breakbone_shared.arrays import Floats
 
 MEMBERS = ("network", "arima", "seasonal")
@@ -13,8 +12,7 @@ PRIOR_WEIGHTS = np.array([0.85, 0.1, 0.05])
 # What the pretrained choices are worth against the panel's own record, in months of one series.
 WEIGHTS_BELIEF = 30.0
 LAYER_BELIEF = 50.0
-NORMAL = ndtri(LEVELS)
-DENSITY = np.exp(-(NORMAL**2) / 2) / np.sqrt(2 * np.pi)
+DENSITY = np.exp(-(NORMAL_SCORES**2) / 2) / np.sqrt(2 * np.pi)
 CANDIDATES = np.array([(20 - a - s, a, s) for a in range(1, 14) for s in range(1, 15 - a)]) / 20
 
 
@@ -31,7 +29,9 @@ class Opinions:
 
     @property
     def spread(self) -> Floats:
-        return (self.quantiles[:, -5] - self.quantiles[:, 4]) / (2 * NORMAL[-5]) + 0.05
+        """A standard deviation, read from the middle 70%."""
+        spread: Floats = (self.quantiles[:, -5] - self.quantiles[:, 4]) / (2 * NORMAL_SCORES[-5]) + 0.05
+        return spread
 
     def combined(self, weights: Floats) -> Floats:
         """The network's distribution, centred on the members' weighted median."""
@@ -62,9 +62,11 @@ def refit_last_layer(
     def design(opinions: Opinions) -> Floats:
         return np.column_stack([np.ones(len(opinions.hidden)), (opinions.hidden - centre) / size])
 
-    below = (np.expm1(past.combined(weights)) - cases[:, None] + 0.5).clip(0, 1)
-    moves = np.column_stack([np.ones(len(LEVELS)), NORMAL])
-    pull = (LEVELS - below) @ moves / (DENSITY @ moves**2)
+    # Counts are whole: one that lands on an interval's end is inside it, and a bound at zero cannot miss.
+    quantiles = np.expm1(past.combined(weights))
+    below = (quantiles - cases[:, None] + (1 + np.sign(NORMAL_SCORES)) / 2).clip(0, 1)
+    moves = np.column_stack([np.ones(len(LEVELS)), NORMAL_SCORES])
+    pull = ((LEVELS - below) * (quantiles > 0.3)) @ moves / (DENSITY @ moves**2)
     inputs = design(past)
     weighted = inputs.T * evidence
     # Locations share their epidemics, so many are worth less than their number.

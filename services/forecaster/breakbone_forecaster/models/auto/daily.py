@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from breakbone_forecaster.forecast import MEDIAN
-from breakbone_forecaster.models.auto.adaptation import NORMAL
+from breakbone_forecaster.forecast import MEDIAN, NORMAL_SCORES
 from breakbone_forecaster.panel import Frequency, Panel
 from breakbone_forecaster.series import reported_mean
 from breakbone_shared.arrays import Floats
@@ -29,10 +28,8 @@ def daily_quantiles(panel: Panel, weekly: Floats, horizon: int) -> Floats:
     shares = _shares(days)
     expected = weekly_totals(panel).cases[:, -RECENT_WEEKS:, None] * shares[:, None]
     scatter = (np.sqrt(days + ANSCOMBE) - np.sqrt(expected + ANSCOMBE)) ** 2 * 7 / 6
-    scatter, expected = (
-        np.nan_to_num(reported_mean(part.reshape(len(days), -1))) for part in (scatter, expected)
-    )
-    excess = np.maximum(scatter - 0.25, 0) / (expected + 1)
+    beyond_poisson = np.maximum(_overall(scatter) - 0.25, 0)
+    excess = beyond_poisson / (_overall(expected) + 1)
 
     ahead = np.arange(horizon)
     position = ((ahead - 3) / 7).clip(0, weekly.shape[1] - 1)
@@ -42,8 +39,12 @@ def daily_quantiles(panel: Panel, weekly: Floats, horizon: int) -> Floats:
     roots = np.sqrt(rates + ANSCOMBE)
     variance = np.minimum(rates, 0.25) + excess[:, None, None] * rates[..., [MEDIAN]]
     middle = roots[..., [MEDIAN]]
-    roots = middle + np.sign(NORMAL) * np.sqrt((roots - middle) ** 2 + variance * NORMAL**2)
+    roots = middle + np.sign(NORMAL_SCORES) * np.sqrt((roots - middle) ** 2 + variance * NORMAL_SCORES**2)
     return np.sort(np.maximum(roots.clip(0) ** 2 - ANSCOMBE, 0))
+
+
+def _overall(values: Floats) -> Floats:
+    return np.nan_to_num(reported_mean(values.reshape(len(values), -1)))
 
 
 def _by_weekday(cases: Floats) -> Floats:
@@ -54,7 +55,8 @@ def _by_weekday(cases: Floats) -> Floats:
 def _shares(days: Floats) -> Floats:
     recent = days[:, -RECENT_WEEKS:].transpose(0, 2, 1)
     means = reported_mean(recent)
-    overall = np.nan_to_num(reported_mean(means))[:, None]
+    overall = _overall(means)[:, None]
+    # A few cases for every weekday keep small counts from making a rhythm out of noise.
     means = np.where(np.isnan(means), overall, means) + 5 / recent.shape[2]
     shares: Floats = means / means.sum(axis=1, keepdims=True)
     return shares

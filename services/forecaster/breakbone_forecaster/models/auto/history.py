@@ -134,8 +134,9 @@ class History:
         curves = (curves - curves[:, -1:]) / self.scale[series, origins][:, None, None]
         curves[..., 0] *= self.started[rows, known]
         reported = self.seen[rows, known] & (columns >= 0)
-        channels: Floats = np.concatenate([curves, reported[..., None] - 1], axis=-1)
-        return channels.reshape(len(series), STEPS, -1)
+        channels = np.concatenate([curves, reported[..., None] - 1], axis=-1)
+        patches: Floats = channels.reshape(len(series), STEPS, -1)
+        return patches
 
     def _state(self, series: Integers, origins: Integers) -> Floats:
         at, length = (series, origins), self.logs.shape[1]

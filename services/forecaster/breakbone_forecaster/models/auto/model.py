@@ -35,10 +35,10 @@ class Auto:
         self._network = open_network(bundle.files[NETWORK_FILE])
 
     def forecast(self, panel: Panel, horizon: int) -> Forecast:
-        cases = periods_used(panel).cases
-        recent = periods_since_report(cases) < periods_used(panel).frequency.periods_per_year
+        used = periods_used(panel)
+        recent = periods_since_report(used.cases) < used.frequency.periods_per_year
         reason = f"needs reports from {FEWEST_REPORTS} weeks or months, one of them in the last year"
-        able = recent & (reports(cases) >= FEWEST_REPORTS)
+        able = recent & (reports(used.cases) >= FEWEST_REPORTS)
         return with_fallback(self.name, panel, horizon, able, reason, lambda part: self._run(part, horizon))
 
     def cost(self, panel: Panel, horizon: int) -> float:

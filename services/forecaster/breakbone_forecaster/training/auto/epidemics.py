@@ -9,7 +9,7 @@ from breakbone_shared.arrays import Floats
 
 LOCATIONS = 24
 BURN_IN = 100
-TRANSMISSION_SHARE = 0.5
+TRANSMISSION_SHARE = 0.35
 
 
 def simulated_weeks(rng: Generator) -> Floats:

@@ -9,7 +9,7 @@ from breakbone_forecaster.models.auto.history import History
 from breakbone_forecaster.training.auto.variations import Counts
 from breakbone_shared.arrays import Floats, Integers
 
-WINDOWS_PER_PANEL = 1200
+WINDOWS_PER_PANEL = 600
 
 
 def draw_examples(draw_panel: Callable[[Generator], Counts], count: int, rng: Generator) -> dict[str, Floats]:

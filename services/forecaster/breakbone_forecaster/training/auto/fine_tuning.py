@@ -52,7 +52,8 @@ def fit(training: Training) -> Bundle:
         if rng.random() < SIMULATED_SHARE:
             return variations.some_locations(variations.simulated(rng), rng)
         panel = panels[rng.choice(len(panels), p=sizes / sizes.sum())]
-        return variations.varied(Counts(panel.cases, panel.dates, panel.frequency), rng)
+        counts = variations.some_locations(Counts(panel.cases, panel.dates, panel.frequency), rng)
+        return variations.with_gaps(variations.reshaped(counts, rng), rng)
 
     def rounds() -> Iterator[dict[str, Floats]]:
         for epoch in range(epochs):

@@ -14,11 +14,11 @@ from breakbone_shared.training import export_network, keras, tf
 
 WEIGHTS_FILE = "weights.npz"
 BATCH = 256
-# Each level's share of the probability scale, raised in the tails, where alerts and intervals are read.
+# The tails count for more, because alerts and intervals are read there.
 LEVEL_WEIGHTS = np.where(np.abs(LEVELS - 0.5) > 0.35, 1.5, 1.0) / len(LEVELS)
 
 
-def build_network(width: int = 128) -> Any:
+def build_network() -> Any:
     """Windows in; quantiles for each target and the last hidden layer out."""
     layers, ops = keras.layers, keras.ops
     recent, state, targets = (keras.Input(shape[1:]) for shape in INPUT_SHAPES.values())
@@ -28,8 +28,8 @@ def build_network(width: int = 128) -> Any:
     scores += layers.RepeatVector(STEPS)(layers.Dense(size, kernel_initializer="zeros")(state))
     memory = layers.LSTM(32, unroll=True)(recent * ops.softmax(scores) * (size / 2))
     latest = layers.Flatten()(recent[:, -2:])
-    summary = layers.Dense(width, "silu")(ops.concatenate([memory, latest, state], axis=-1))
-    summary += layers.Dense(width, "silu")(summary)
+    summary = layers.Dense(128, "silu")(ops.concatenate([memory, latest, state], axis=-1))
+    summary += layers.Dense(128, "silu")(summary)
     hidden = ops.silu(ops.expand_dims(layers.Dense(64)(summary), 1) + layers.Dense(64)(targets))
     hidden = layers.Dense(48, "silu")(hidden)
     gates = layers.Dense(TARGET_SIZE, kernel_initializer="zeros")(hidden)
@@ -84,7 +84,7 @@ def _export(networks: list[Any]) -> bytes:
 
 
 def _trainer(network: Any, schedule: Any) -> Any:
-    optimizer = keras.optimizers.AdamW(schedule, weight_decay=0.05, global_clipnorm=1.0)
+    optimizer = keras.optimizers.AdamW(schedule, weight_decay=0.15, global_clipnorm=1.0)
     optimizer.build(network.trainable_variables)
     levels, level_weights = LEVELS.astype(np.float32), LEVEL_WEIGHTS.astype(np.float32)
 

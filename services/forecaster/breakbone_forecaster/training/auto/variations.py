@@ -21,10 +21,6 @@ class Counts:
     frequency: Frequency
 
 
-def varied(counts: Counts, rng: Generator) -> Counts:
-    return with_gaps(reshaped(some_locations(counts, rng), rng), rng)
-
-
 def some_locations(counts: Counts, rng: Generator) -> Counts:
     """A panel of another size. Where there are hundreds of locations, runs of them are summed."""
     cases = counts.cases
@@ -75,6 +71,8 @@ def reshaped(counts: Counts, rng: Generator) -> Counts:
 
 def with_gaps(counts: Counts, rng: Generator) -> Counts:
     cases = counts.cases.copy()
+    if rng.random() < 0.12:  # Some systems write a missing report as zero.
+        cases[rng.random(cases.shape) < rng.uniform(0, 0.25) ** 2] = 0
     if rng.random() < 0.25:
         cases[rng.random(cases.shape) < rng.uniform(0, 0.15)] = np.nan
         for _ in range(rng.integers(2 * len(cases) + 1)):

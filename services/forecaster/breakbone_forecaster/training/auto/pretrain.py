@@ -1,0 +1,95 @@
+"""Rebuild the shipped bundle: python -m breakbone_forecaster.training.auto.pretrain SERIES_FOLDER"""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from pathlib import Path
+
+import click
+import numpy as np
+from numpy.random import Generator
+from tqdm import trange
+
+from breakbone_forecaster.models.auto.history import CHANNELS
+from breakbone_forecaster.models.registry import SHIPPED_BUNDLES
+from breakbone_forecaster.panel import Frequency, Panel
+from breakbone_forecaster.reading import read_panel
+from breakbone_forecaster.series import reports
+from breakbone_forecaster.training.auto import network, variations
+from breakbone_forecaster.training.auto.examples import draw_examples
+from breakbone_forecaster.training.auto.sources import SOURCES, Source
+from breakbone_forecaster.training.auto.variations import Counts
+from breakbone_shared.bundle import MODEL_CARD, Bundle, Manifest, TrainingData, save_bundle
+from breakbone_shared.training import keras
+
+SEED = 0
+NETWORKS = 4
+ROUNDS = 20
+STEPS_PER_ROUND = 800
+LEARNING_RATE = 6e-3
+SIMULATED_SHARE = 0.6
+CONVERTED_SHARE = 0.33
+RESHAPED_SIMULATIONS = 0.3
+DENGUE_PREFERENCE = 6
+SHIPPED = SHIPPED_BUNDLES / "auto"
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--output", type=click.Path(path_type=Path), default=SHIPPED)
+@click.option("--until", type=click.DateTime(["%Y-%m-%d"]), help="Leave out all periods that start later.")
+def pretrain(folder: Path, output: Path, until: datetime | None) -> None:
+    """Pretrain `auto` on the real panels in FOLDER and on simulated epidemics."""
+    panels = {source: _read(folder, source, until.date() if until else date.max) for source in SOURCES}
+    panels = {source: panel for source, panel in panels.items() if len(panel.dates) >= 12}
+    keras.utils.set_random_seed(SEED)
+    networks = [network.build_network() for _ in range(NETWORKS)]
+    draw, rng = _panel_drawer(panels), np.random.default_rng(SEED)
+    rounds = (draw_examples(draw, STEPS_PER_ROUND * network.BATCH, rng) for _ in trange(ROUNDS))
+    network.fit(networks, rounds, ROUNDS * STEPS_PER_ROUND, LEARNING_RATE)
+    seen = [
+        TrainingData(
+            source=source.name,
+            rows=int(reports(panel.cases).sum()),
+            until=panel.dates[-1].item(),
+            credit=source.credit,
+        )
+        for source, panel in panels.items()
+    ]
+    manifest = Manifest(
+        kind="forecaster", model="auto", name="auto", seed=SEED, features=list(CHANNELS), training_data=seen
+    )
+    card = (SHIPPED / MODEL_CARD).read_text(encoding="utf-8")
+    saved = save_bundle(output, Bundle(manifest, network.bundle_files(networks), card))
+    click.echo(f"Saved version {saved.version} to {output}")
+
+
+def _read(folder: Path, source: Source, until: date) -> Panel:
+    panel = read_panel(folder / f"{source.name}.csv.gz")
+    return panel.first(int(np.sum(panel.dates <= np.datetime64(min(source.until, until)))))
+
+
+def _panel_drawer(panels: dict[Source, Panel]) -> Callable[[Generator], Counts]:
+    real, shares = [], []
+    for source, panel in panels.items():
+        parts = panel.by_disease()
+        preference = np.array([DENGUE_PREFERENCE if part.diseases[0] == "dengue" else 1 for part in parts])
+        real += [Counts(part.cases, part.dates, part.frequency) for part in parts]
+        shares += list(source.share * preference / preference.sum())
+    chances = np.array(shares) / sum(shares)
+
+    def draw(rng: Generator) -> Counts:
+        simulated = rng.random() < SIMULATED_SHARE
+        counts = variations.simulated(rng) if simulated else real[rng.choice(len(real), p=chances)]
+        counts = variations.some_locations(counts, rng)
+        if rng.random() < CONVERTED_SHARE:
+            convert = variations.as_months if counts.frequency is Frequency.WEEK else variations.as_weeks
+            counts = convert(counts, rng)
+        if not simulated or rng.random() < RESHAPED_SIMULATIONS:
+            counts = variations.reshaped(counts, rng)
+        return variations.with_gaps(counts, rng)
+
+    return draw
+
+
+if __name__ == "__main__":
+    pretrain()
