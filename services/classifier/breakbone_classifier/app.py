@@ -11,6 +11,7 @@ from breakbone_classifier import page
 from breakbone_classifier.batches import MEDIA_TYPES, Batch, Format
 from breakbone_classifier.examples import BATCH_BODY, PATIENT_BODY
 from breakbone_classifier.explainers import Explainer
+from breakbone_classifier.integrations import routes as integrations
 from breakbone_classifier.metrics import Monitor
 from breakbone_classifier.patients import Patients, from_records, from_table
 from breakbone_classifier.replies import Assessment, BatchReply, ModelList
@@ -60,8 +61,8 @@ def create_app(settings: TriageSettings | None = None) -> FastAPI:
         description=DESCRIPTION,
         settings=settings,
         load=load,
-        routers=[router, page.router],
-        body_models=[Patient],
+        routers=[router, integrations.router, page.router],
+        body_models=[Patient, integrations.HookCall],
     )
     app.state.batches = Lane("batch", BATCHES_WAITING)
     return app

@@ -1,0 +1,1 @@
+"""FHIR R4 and CDS Hooks. Nothing here calls another server."""
