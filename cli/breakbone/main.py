@@ -45,6 +45,7 @@ main = CommandTable(
         "forecast": "forecast",
         "backtest": "backtest",
         "example": "example",
+        "chap": "chap",
     },
     help="Dengue triage and forecasts.",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
