@@ -26,11 +26,14 @@ def read_parquet(content: bytes, limits: Limits) -> Sheet:
     return sheet
 
 
+def readable(frame: pl.DataFrame) -> pl.DataFrame:
+    """Without the columns that have no form as text."""
+    kinds = pl.selectors
+    return frame.select(~(kinds.nested() | kinds.binary() | kinds.duration() | kinds.object()))
+
+
 def from_frame(frame: pl.DataFrame) -> Sheet:
-    readable = ~(
-        pl.selectors.nested() | pl.selectors.binary() | pl.selectors.duration() | pl.selectors.object()
-    )
-    cells = frame.select(readable).cast(pl.String)
+    cells = readable(frame).cast(pl.String)
     return Sheet(cells.columns, cells)
 
 

@@ -3,7 +3,8 @@
 import polars as pl
 
 # A spreadsheet set to another locale also starts a cell after a semicolon or a tab.
-_FORMULA = r"(^|[;\t\r\n])([\s\x22]*[=+\-@\uff1d\uff0b\uff0d\uff20])"
+_CELL_START, _OPERATOR = r"(^|[;\t\r\n])", r"([\s\x22]*[=+\-@\uff1d\uff0b\uff0d\uff20])"
+_FORMULA = _CELL_START + _OPERATOR
 _NUMBER = r"^[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
 
 
@@ -13,6 +14,11 @@ def write_csv(frame: pl.DataFrame) -> bytes:
     safe = frame.with_columns(_defused(column.cast(pl.String)) for column in texts)
     safe.columns = _defused(pl.Series(frame.columns, dtype=pl.String)).to_list()
     return safe.write_csv().encode()
+
+
+def as_written(texts: pl.Series) -> pl.Series:
+    """Text read back from `write_csv`, without the apostrophes that it added."""
+    return texts.str.replace_all(f"{_CELL_START}'{_OPERATOR}", "${1}${2}")
 
 
 def _defused(texts: pl.Series) -> pl.Series:

@@ -23,7 +23,7 @@ class Calendar:
 
 
 def place(periods: Periods, series: Integers, rows: Integers, notes: list[Note]) -> Calendar:
-    days = periods.days.astype(np.int32)
+    days: Integers = periods.days.astype(np.int32)
     seen = np.flatnonzero(np.bincount(days - days.min())) + days.min()
     _refuse_strays(days, seen, rows)
     frequency = periods.stated or _frequency(days, seen, series)

@@ -128,7 +128,7 @@ def _coordinates(latitude: Floats | None, longitude: Floats | None) -> Floats | 
 
 
 def _without_blank_end(panel: Panel, notes: list[Note]) -> Panel:
-    blank = int(np.isnan(panel.cases).all(axis=0)[::-1].argmin())
+    blank = int(np.flip(np.isnan(panel.cases).all(axis=0)).argmin())
     if blank:
         notes.append(
             Note("rows_skipped", f"The last {blank} {panel.frequency}s are blank and were left out.")

@@ -1,0 +1,1 @@
+"""The Python client: the same calls over HTTP or in this process."""

@@ -1,0 +1,111 @@
+"""The calls over HTTP."""
+
+import io
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+
+from breakbone.client.calls import Answer, Calls, Route
+from breakbone.client.frames import Payload
+from breakbone_shared.errors import BreakboneError, Fault, InputError, LimitError
+from breakbone_shared.tables.structured import readable
+
+LONGEST_WAIT_SECONDS = 30
+_BUSY = (429, 502, 503)
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_PROBLEM_MEMBERS = ("type", "title", "status", "detail", "errors")
+
+
+class ServiceError(BreakboneError):
+    """The service could not be reached (`status` is None), refused the key, or stayed busy."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Client(Calls):
+    """Running services. They keep no state, so any call that finds one busy or restarting is tried again."""
+
+    def __init__(
+        self,
+        triage_url: str = "http://127.0.0.1:3000",
+        forecast_url: str = "http://127.0.0.1:3001",
+        *,
+        api_key: str | None = None,
+        timeout: float = 120,
+        retries: int = 3,
+    ) -> None:
+        self.triage_url, self.forecast_url, self.retries = triage_url, forecast_url, retries
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {api_key.strip()}"} if api_key else None,
+            timeout=timeout,
+            # Patients sent to this machine must not go by way of the environment's proxy.
+            mounts={f"all://{host}": None for host in _LOOPBACK},
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _answer(self, route: Route, body: Payload, options: Mapping[str, Any]) -> Answer:
+        base = self.triage_url if route.startswith("triage") else self.forecast_url
+        request = self._http.build_request(
+            "POST",
+            f"{base.rstrip('/')}/v1/{route}",
+            params={name: value for name, value in options.items() if value is not None},
+            content=_content(body),
+            headers={"Content-Type": "application/json" if route == "triage" else "application/octet-stream"},
+        )
+        try:
+            response = self._send(request)
+        except httpx.HTTPError as error:
+            raise ServiceError(f"No answer from {base}: {error}. Is the service running there?") from error
+        if not response.is_success:
+            raise _refusal(response)
+        counts = response.headers.get("Breakbone-Notes", "").split(", ")
+        return Answer(response.content, [count.partition("=")[0] for count in counts if count])
+
+    def _send(self, request: httpx.Request) -> httpx.Response:
+        for attempt in range(self.retries):
+            wait = 0.25 * 2**attempt
+            try:
+                response = self._http.send(request)
+            except (httpx.NetworkError, httpx.RemoteProtocolError):
+                pass
+            else:
+                asked = response.headers.get("Retry-After", "")
+                wait = int(asked) if asked.isdecimal() else wait
+                if response.status_code not in _BUSY or wait > LONGEST_WAIT_SECONDS:
+                    return response
+            time.sleep(min(wait, LONGEST_WAIT_SECONDS))
+        return self._http.send(request)
+
+
+def _content(body: Payload) -> bytes:
+    if isinstance(body, Path | bytes):
+        return body.read_bytes() if isinstance(body, Path) else body
+    buffer = io.BytesIO()
+    readable(body).write_parquet(buffer)
+    return buffer.getvalue()
+
+
+def _refusal(response: httpx.Response) -> BreakboneError:
+    status = response.status_code
+    if "problem+json" not in response.headers.get("Content-Type", ""):
+        return ServiceError(f"{response.url.host} answered {status} {response.reason_phrase}.", status)
+    problem = response.json()
+    if status not in (413, 422):
+        advice = {401: " Give it as api_key.", 404: " Check triage_url and forecast_url."}.get(status, "")
+        return ServiceError(f"{status} {problem['title']}: {problem['detail']}{advice}", status)
+    faults = [Fault(each["message"], each["field"], each["row"]) for each in problem["errors"]]
+    extra = {name: value for name, value in problem.items() if name not in _PROBLEM_MEMBERS}
+    return (LimitError if status == 413 else InputError)(problem["detail"], faults, extra)

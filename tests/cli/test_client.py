@@ -1,0 +1,181 @@
+import contextlib
+import datetime
+import http.server
+import subprocess
+import sys
+import threading
+
+import pandas as pd
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from breakbone import Client, DataNote, InputError, LimitError, Local, ServiceError
+from breakbone.client.arguments import BacktestArguments, ForecastArguments
+from breakbone_classifier.simulate import simulated_patients
+from breakbone_forecaster.options import BacktestOptions, ForecastOptions
+from breakbone_forecaster.panel import Frequency
+from breakbone_forecaster.reading import ReadOptions
+from breakbone_forecaster.simulate import history_table, simulated_panel
+from breakbone_shared.serving.problems import problem
+
+pytestmark = pytest.mark.filterwarnings("ignore::breakbone.DataNote")
+
+PATIENT = {"id": "007", "age": 9, "fever": True, "platelets": 90, "wbc": 3.1}
+
+
+@pytest.fixture(scope="module")
+def history():
+    table = history_table(simulated_panel(2, 6, Frequency.MONTH))
+    return table.with_columns(
+        pl.col("location").replace(table["location"].unique().sort(), ["-North", "007"])
+    )
+
+
+@pytest.fixture(scope="module")
+def client(classifier_server, forecaster_server):
+    with Client(classifier_server.url, forecaster_server.url) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def local():
+    return Local()
+
+
+def test_triage_agrees(client, local):
+    assert client.triage(PATIENT, explainers=["lime"]) == local.triage(PATIENT, explainers=["lime"])
+    patients = simulated_patients(20)
+    assert_frame_equal(client.triage_batch(patients), local.triage_batch(patients))
+
+
+@pytest.mark.parametrize("layout", ["table", "hubverse", "mosqlimate", "samples"])
+def test_forecasts_agree_and_keep_identifiers(client, local, history, layout):
+    forecast = client.forecast(history, horizon=2, format=layout)
+    assert_frame_equal(forecast, local.forecast(history, horizon=2, format=layout))
+    assert set(forecast["location"]) == {"-North", "007"}
+
+
+def test_replies_and_backtests_agree(client, local, history, tmp_path):
+    history.write_csv(tmp_path / "cases.csv")
+    reply = client.forecast_reply(str(tmp_path / "cases.csv"), model="seasonal")
+    assert reply == local.forecast_reply(history, model="seasonal")
+    assert reply["reference_date"] == history["date"].max()
+    options = {"model": ["seasonal"], "horizon": 2, "origins": 3, "by": "horizon"}
+    scores = client.backtest(history, **options)
+    assert_frame_equal(scores, local.backtest(history, **options))
+    assert set(scores["model"]) == {"baseline", "seasonal"}
+
+
+def test_pandas_users_get_pandas_on_their_own_index(client):
+    patients = pd.DataFrame(
+        {
+            "id": ["007", "=x", None],
+            "age": pd.array([9, None, 300], "Int64"),
+            "lethargy": [False, None, True],
+        },
+        index=[30, 10, 20],
+    )
+    results = client.triage_batch(patients)
+    assert results.index.tolist() == [30, 10, 20]
+    assert results["id"].tolist()[:2] == ["007", "=x"]
+    assert results["probability"].isna().tolist() == [False, False, True]
+    assert results.loc[20, "urgency"] == client.triage({"lethargy": True})["urgency"]["level"]
+
+
+def test_a_pandas_date_index_is_read(local):
+    wide = pd.DataFrame({"A": 5, "B": 50}, index=pd.date_range("2020-01-01", periods=30, freq="MS"))
+    with pytest.warns(DataNote, match="wide_table"):
+        forecast = local.forecast(wide, horizon=1, model="baseline")
+    assert forecast["median"].round().tolist() == [5, 50]
+    assert forecast["date"].dt.date.tolist() == [datetime.date(2022, 7, 1)] * 2
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda calls: calls.triage({"age": 300, "lethargy": True}),
+        lambda calls: calls.forecast(b"date,cases\n2024-01-01,-1"),
+        lambda calls: calls.forecast(b"date,cases\n2024-01-01,1", horizon=0),
+        lambda calls: calls.forecast(b"date,cases\n2024-01-01,1", horizn=2),
+    ],
+)
+def test_errors_agree(client, local, call):
+    with pytest.raises(InputError) as remote:
+        call(client)
+    with pytest.raises(InputError) as own:
+        call(local)
+    assert remote.value.faults
+    assert (remote.value.faults, remote.value.extra) == (own.value.faults, own.value.extra)
+
+
+def test_a_limit_is_its_own_error(client):
+    with pytest.raises(LimitError):
+        client.triage_batch(pl.DataFrame({"age": [1] * 10_001}))
+
+
+@contextlib.contextmanager
+def answering(*statuses):
+    """A stand-in that gives these statuses in turn, and lists the keys that it was sent."""
+    keys, waiting = [], list(statuses)
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            keys.append(self.headers["Authorization"])
+            reply = problem(waiting.pop(0), "As arranged.", headers={"Retry-After": "7"})
+            self.send_response(reply.status_code)
+            for header in reply.headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(reply.body)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", keys
+        finally:
+            server.shutdown()
+
+
+def test_a_busy_service_is_tried_again_when_it_says(monkeypatch):
+    waits = []
+    monkeypatch.setattr("breakbone.client.remote.time.sleep", waits.append)
+    with answering(503, 429, 200) as (url, keys):
+        Client(url, api_key="secret").triage(PATIENT)
+    assert (waits, keys) == ([7, 7], ["Bearer secret"] * 3)
+
+
+@pytest.mark.parametrize("statuses", [(401,), (503, 503)])
+def test_a_refused_key_or_a_service_that_stays_busy_is_an_error(monkeypatch, statuses):
+    monkeypatch.setattr("breakbone.client.remote.time.sleep", lambda _: None)
+    with answering(*statuses) as (url, keys), pytest.raises(ServiceError, match="As arranged") as refusal:
+        Client(url, retries=1).triage(PATIENT)
+    assert (refusal.value.status, len(keys)) == (statuses[-1], len(statuses))
+
+
+def test_a_stopped_service_is_named():
+    with answering() as (url, _):
+        pass
+    with pytest.raises(ServiceError, match=url):
+        Client(url, retries=0).triage(PATIENT)
+
+
+def test_loopback_calls_avoid_the_proxy(monkeypatch):
+    with answering(200) as (proxy, proxied), answering(200) as (url, direct):
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("no_proxy", "")
+        Client(url).triage(PATIENT)
+    assert (len(proxied), len(direct)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options"), [(ForecastArguments, ForecastOptions), (BacktestArguments, BacktestOptions)]
+)
+def test_every_option_is_a_typed_argument(arguments, options):
+    assert {*arguments.__annotations__, "format"} == {*options.model_fields, *ReadOptions.model_fields}
+
+
+def test_importing_the_package_loads_no_library():
+    code = "import sys, breakbone.main; print(*{'polars', 'numpy', 'httpx', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
