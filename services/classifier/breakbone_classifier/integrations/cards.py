@@ -30,11 +30,12 @@ Indicator = Literal["info", "warning", "critical"]
 
 INDICATORS: dict[Level, Indicator] = {
     "emergency": "critical",
-    "urgent": "critical",
+    "urgent": "warning",
     "review": "warning",
-    "unscreened": "warning",
+    "unscreened": "info",
     "routine": "info",
 }
+FEVER_UNKNOWN = "None is given, because the record shows no fever in the last 7 days."
 LONGEST_SUMMARY = 139
 WARNING_SIGN = gravity("abdominal_pain", True)
 
@@ -55,7 +56,7 @@ class MissingPrefetchError(Exception):
 
 
 def cards(triage: Triage, prefetch: Mapping[str, object], patient_id: str, now: datetime) -> list[Card]:
-    """None, unless the record suggests a febrile illness or a warning sign, or may be hiding one."""
+    """No card, unless the record suggests a febrile illness or a warning sign, or may be hiding one."""
     sent = read_prefetch(prefetch, patient_id)
     if True in find(sent.patient, "deceasedBoolean") or find(sent.patient, "deceasedDateTime"):
         return []
@@ -85,7 +86,7 @@ def _urgency_card(reply: Assessment | Refusal, chart: Chart) -> Card:
         "What to do": _bullets(reply["advice"]),
         "Not asked": markdown(labels(urgency["not_asked"])),
         "Too old or undated to use": markdown(labels(chart.outdated)),
-        "Probability of dengue": markdown(_probability(reply)),
+        "Probability of dengue": markdown(_probability(reply) if chart.suspected else FEVER_UNKNOWN),
     }
     detail = [f"**{heading}**\n\n{body}" for heading, body in sections.items() if body]
     summary = ". ".join(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from typing import cast
 
 from breakbone_classifier.integrations.elements import Resource, find, text
 from breakbone_classifier.integrations.questionnaire import Answers, read_answers
@@ -20,7 +21,7 @@ from breakbone_classifier.triage import Triage
 from breakbone_shared.errors import Fault, InputError
 from breakbone_shared.schema.patient import DENGUE_SNOMED
 
-SCALE = "probabilityDecimal is a percentage, from 0 to 100."
+SCALE = "The scale of probabilityDecimal is percent, from 0 to 100."
 
 
 def assess(triage: Triage, answers: Answers) -> Assessment | Refusal:
@@ -39,7 +40,7 @@ def risk_assessment(triage: Triage, response: object, now: datetime) -> Resource
         answers.faults.append(Fault("may change what the answers mean", "modifierExtension"))
     reply = assess(triage, answers)
     if "errors" in reply:
-        faults = [Fault(**fault) for fault in reply["errors"]]
+        faults = [Fault(**fault) for fault in cast(Refusal, reply)["errors"]]
         raise InputError.from_faults(faults, {"urgency": reply["urgency"], "advice": reply["advice"]})
     urgency, source = reply["urgency"], text(response, "id")
     notes = [urgency["not_asked"] and f"Not asked: {labels(urgency['not_asked'])}.", what_moved_it(reply)]
@@ -62,7 +63,7 @@ def _dengue(assessment: Assessment) -> Resource:
     outcome = {"coding": [{"system": SNOMED, "code": DENGUE_SNOMED}], "text": "Dengue"}
     if probability is None:
         return {"outcome": outcome, "rationale": summary}
-    rationale = f"The probability is {percent(probability)}: {SCALE} {summary}"
+    rationale = f"{percent(probability).capitalize()}. {SCALE} {summary}"
     return {
         "outcome": outcome,
         "probabilityDecimal": float(f"{100 * probability:.4g}"),

@@ -1,0 +1,10 @@
+"""The study of Bhuiyan et al. 2025, repeated on a file of patients. It needs the `study` extra."""
+
+from importlib.util import find_spec
+
+from breakbone_shared.errors import BreakboneError
+
+LIBRARIES = ("lightgbm", "lime", "matplotlib", "shap", "sklearn", "tensorflow", "xgboost")
+
+if not all(map(find_spec, LIBRARIES)):
+    raise BreakboneError("the study needs the `study` extra: pip install '.[study]' in a clone")
