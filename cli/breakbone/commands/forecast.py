@@ -54,4 +54,4 @@ def command(
         if report:
             from breakbone_forecaster.page.bulletin import write_bulletin
 
-            write_output(write_bulletin(outlook, history, series_file.name), report)
+            write_output(write_bulletin(outlook, history, series_file.name, choice, fit), report)

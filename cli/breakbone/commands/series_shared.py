@@ -1,5 +1,6 @@
 """What the commands on case histories share."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -31,7 +32,7 @@ def read_history(path: Path, given: dict[str, Any]) -> "Panel":
     from breakbone.commands.model_options import gather
     from breakbone_forecaster.reading import ReadOptions, read_panel
 
-    source = click.get_binary_stream("stdin").read() if str(path) == "-" else path
+    source = sys.stdin.buffer.read() if str(path) == "-" else path
     return read_panel(source, gather(ReadOptions, given))
 
 

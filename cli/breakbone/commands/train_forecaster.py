@@ -66,7 +66,7 @@ def command(
         path.name if distinct else str(path): narrow(panel, question)
         for path, panel in zip(files, panels, strict=True)
     }
-    with workers(1, show_progress=True):
+    with workers(show_progress=True):
         if promote_if_better:
             current = current_model(output, start)
             trial = challenge(start, current, sources, question, fit, holdout)

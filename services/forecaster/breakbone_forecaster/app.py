@@ -11,6 +11,7 @@ from breakbone_forecaster.desk import Desk
 from breakbone_forecaster.formats import render
 from breakbone_forecaster.options import BacktestOptions, ForecastOptions
 from breakbone_forecaster.outlook import Outlook, forecast_cost, run_forecast
+from breakbone_forecaster.page.routes import router as page_router
 from breakbone_forecaster.panel import Frequency, Panel
 from breakbone_forecaster.reading import ReadOptions
 from breakbone_forecaster.replies import BacktestReply, ForecastReply, ModelList
@@ -118,6 +119,6 @@ def create_app(settings: ForecasterSettings | None = None) -> FastAPI:
         description="Post case counts; get probabilistic forecasts and outbreak alerts.",
         settings=chosen,
         load=lambda: Desk(chosen),
-        routers=[router],
+        routers=[router, page_router],
         body_models=[SeriesRow],
     )

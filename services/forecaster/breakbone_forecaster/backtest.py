@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from breakbone_forecaster.catalogue import Choice
-from breakbone_forecaster.fitting import FIT_SECONDS, fits_needed, fitted
+from breakbone_forecaster.fitting import FIT_SECONDS, check_fitting, fits_needed, fitted
 from breakbone_forecaster.forecast import LEVELS
 from breakbone_forecaster.models.interface import FitOptions
 from breakbone_forecaster.options import BacktestOptions, Question, refusal
@@ -53,6 +53,7 @@ class Backtest:
 def run_backtest(
     history: Panel, choices: Sequence[Choice], options: BacktestOptions, fit: FitOptions | None = None
 ) -> Backtest:
+    check_fitting(choices, options)
     panel, origins, question = backtest_task(history, options)
     choices = list({choice.name: choice for choice in choices}.values())
     notes = [*panel.notes, *_notes(history, panel, origins, choices, options)]

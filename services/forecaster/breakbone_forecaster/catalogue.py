@@ -29,7 +29,7 @@ class Choice:
 
     @property
     def needs_fitting(self) -> bool:
-        return self.entry.fit is not None and self.bundle is None
+        return self.entry.needs_bundle and self.bundle is None
 
     @cached_property
     def model(self) -> Model:
@@ -90,7 +90,7 @@ def _default(kind: str, own: list[Choice]) -> Choice:
     if MODELS[kind].shipped:
         return Choice(kind, kind, load_bundle(SHIPPED_BUNDLES / kind, "forecaster"))
     trained = [choice for choice in own if choice.kind == kind]
-    return trained[0] if len(trained) == 1 else Choice(kind, kind)
+    return trained[0] if len(trained) == 1 and MODELS[kind].needs_bundle else Choice(kind, kind)
 
 
 def _bundles_at(reference: str) -> list[str]:

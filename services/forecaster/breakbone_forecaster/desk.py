@@ -35,8 +35,10 @@ class Desk:
         self.small, self.long = Lane("small", 32), Lane("long", 4)
         _check_known_answer(self.catalogue.choose("auto"))
         for choice in self.catalogue.choices.values():
-            # Opened now, so that a bad bundle stops the start and no request waits for an import.
-            if not choice.needs_fitting and choice.model and choice.bundle:
+            if not choice.needs_fitting:
+                # Opened now, so that a bad bundle stops the start and no request waits for an import.
+                _ = choice.model
+            if choice.bundle:
                 announce_model(choice.bundle.manifest.model_copy(update={"name": choice.name}))
 
     def choose(self, name: str, question: Question) -> Choice:

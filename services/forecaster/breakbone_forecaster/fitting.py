@@ -1,6 +1,6 @@
 """Fitting a model that has no bundle, and fine-tuning one that has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -34,6 +34,14 @@ def train(choice: Choice, sources: Mapping[str, Panel], question: Question, opti
     with progress_bar(f"Fitting {choice.name}") as report:
         training = Training(choice.kind, panels, question.horizon + furthest, options, choice.bundle, report)
         return replace(choice, bundle=registry.fit(training))
+
+
+def check_fitting(choices: Sequence[Choice], question: Question) -> None:
+    """An option that none of the models would act on is refused, not ignored."""
+    if question.train_disease and not any(choice.needs_fitting for choice in choices):
+        raise refusal("train_disease", "applies only to a model that needs fitting and has no bundle")
+    if question.fine_tune and not any(choice.entry.fit for choice in choices):
+        raise refusal("fine_tune", "applies only to a model that is trained")
 
 
 def fits_needed(choice: Choice, question: Question) -> int:

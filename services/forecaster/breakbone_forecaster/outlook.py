@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 import numpy as np
 
 from breakbone_forecaster.catalogue import Choice
-from breakbone_forecaster.fitting import FIT_SECONDS, fits_needed, fitted
+from breakbone_forecaster.fitting import FIT_SECONDS, check_fitting, fits_needed, fitted
 from breakbone_forecaster.forecast import LEVELS
 from breakbone_forecaster.models.interface import FitOptions
 from breakbone_forecaster.options import ForecastOptions, Question
@@ -45,6 +45,7 @@ class Outlook:
 def run_forecast(
     history: Panel, choice: Choice, options: ForecastOptions, fit: FitOptions | None = None
 ) -> Outlook:
+    check_fitting([choice], options)
     panel = narrow(history, options)
     season = season_periods(panel, options.horizon, options.season_start)
     choice = fitted(choice, history, options, fit or FitOptions())
@@ -70,7 +71,7 @@ def prediction_seconds(panel: Panel, choice: Choice, question: Question) -> floa
     horizon = question.horizon + marked_incomplete(panel, question)
     if choice.needs_fitting:
         return 0.001 * len(panel.cases) * horizon
-    around = 2e-4 * horizon + 1e-7 * panel.cases.size / len(set(panel.diseases))
+    around = 3e-3 + 2e-4 * horizon + 1e-7 * panel.cases.size / len(set(panel.diseases))
     return sum(around + choice.model.cost(part, horizon) for part in panel.by_disease())
 
 

@@ -79,8 +79,8 @@ class Panel:
         )
 
     def select(self, series: Integers | Flags) -> Self:
-        rows = np.arange(len(self.cases))[series]
-        if np.array_equal(rows, np.arange(len(self.cases))):
+        rows = np.flatnonzero(series) if np.asarray(series).dtype == bool else np.asarray(series, dtype=int)
+        if len(rows) == len(self.cases) and np.array_equal(rows, np.arange(len(rows))):
             return self
         return replace(
             self,

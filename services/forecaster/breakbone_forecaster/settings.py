@@ -11,4 +11,4 @@ from breakbone_shared.serving.settings import COMMA_SEPARATED, ServingSettings
 class ForecasterSettings(ServingSettings):
     forecaster_bundles: Annotated[list[str], NoDecode, COMMA_SEPARATED] = Field([])
     max_work_seconds: PositiveFloat = 30
-    max_forecast_values: PositiveInt = 2_000_000
+    max_forecast_values: PositiveInt = 1_000_000

@@ -1,6 +1,6 @@
 """ARIMA with automatic orders on log(1 + cases), around a smooth yearly cycle."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -8,12 +8,13 @@ import numpy as np
 from scipy.optimize import nnls
 
 from breakbone_forecaster.forecast import LEVELS, NORMAL_SCORES, Forecast, from_logs
-from breakbone_forecaster.models.arima_fit import Fit, fit_arima
+from breakbone_forecaster.models.arima_fit import Fit, Order, fit_arima
 from breakbone_forecaster.models.baseline import with_fallback
 from breakbone_forecaster.panel import Frequency, Panel
 from breakbone_forecaster.parallel import spread
 from breakbone_forecaster.series import fourier_terms, reports
 from breakbone_shared.arrays import Flags, Floats
+from breakbone_shared.bundle import Bundle
 
 Result = TypeVar("Result")
 
@@ -21,37 +22,58 @@ PERIODS_USED = 800
 FEWEST_REPORTS = 16
 FOURIER_PAIRS = 2
 SERIES_IN_A_TASK = 16
-SECONDS_A_SERIES = 0.03
-TOO_SHORT = f"needs {FEWEST_REPORTS} reports among the last {PERIODS_USED} periods"
+SECONDS_A_SERIES = 0.012
 
 
 @dataclass(frozen=True)
 class Task:
     """One series' log counts, and regressors that run on to the end of the horizon."""
 
-    logs: Floats
+    values: Floats
     regressors: Floats
+    order: Order | None = None
+
+    def fit(self) -> Fit | None:
+        return fit_arima(self.values, self.regressors, self.order)
 
 
 class Arima:
+    """A bundle fixes the orders of the series that it knows. Coefficients always come from the history."""
+
     name = "arima"
 
-    def forecast(self, panel: Panel, horizon: int) -> Forecast:
-        def run(part: Panel) -> Forecast:
-            results = for_each(_forecast_series, [(task,) for task in tasks(part, horizon)], self.name)
-            return gathered(self.name, results)
+    def __init__(self, bundle: Bundle | None = None) -> None:
+        self._orders = bundle.manifest.settings["orders"] if bundle else {}
 
-        return with_fallback(self.name, panel, horizon, long_enough(panel), TOO_SHORT, run)
+    def forecast(self, panel: Panel, horizon: int) -> Forecast:
+        reason = f"needs {FEWEST_REPORTS} reports among the last {PERIODS_USED} periods"
+        return with_fallback(
+            self.name,
+            panel,
+            horizon,
+            long_enough(panel),
+            reason,
+            lambda part: self._run(part, tasks(part, horizon, self._orders)),
+        )
 
     def cost(self, panel: Panel, horizon: int) -> float:
         return SECONDS_A_SERIES * len(panel.cases)
+
+    def _run(self, panel: Panel, tasks: list[Task]) -> Forecast:
+        return gathered(self.name, for_each(_forecast_series, [(task,) for task in tasks], self.name))
+
+
+def series_keys(panel: Panel) -> list[str]:
+    return [
+        "/".join((panel.frequency, *series)) for series in zip(panel.diseases, panel.locations, strict=True)
+    ]
 
 
 def long_enough(panel: Panel) -> Flags:
     return reports(panel.cases[:, -PERIODS_USED:]) >= FEWEST_REPORTS
 
 
-def tasks(panel: Panel, horizon: int) -> list[Task]:
+def tasks(panel: Panel, horizon: int, orders: Mapping[str, Sequence[int]]) -> list[Task]:
     """A constant for all; a yearly cycle for series with two years of reports; weekdays for daily counts."""
     dates = np.r_[panel.dates[-PERIODS_USED:], panel.future_dates(horizon)]
     plain = np.ones((len(dates), 1))
@@ -60,8 +82,10 @@ def tasks(panel: Panel, horizon: int) -> list[Task]:
     cyclic = np.c_[plain, fourier_terms(dates, FOURIER_PAIRS)]
     enough = 2 * panel.frequency.periods_per_year - 1
     return [
-        Task(logs, cyclic if reports(logs) >= enough else plain)
-        for logs in np.log1p(panel.cases[:, -PERIODS_USED:])
+        Task(
+            logs, cyclic if reports(logs) >= enough else plain, Order(*orders[key]) if key in orders else None
+        )
+        for key, logs in zip(series_keys(panel), np.log1p(panel.cases[:, -PERIODS_USED:]), strict=True)
     ]
 
 
@@ -86,7 +110,7 @@ def gathered(name: str, results: Sequence[tuple[Floats, dict[str, Any]]]) -> For
 
 
 def _forecast_series(task: Task) -> tuple[Floats, dict[str, Any]]:
-    fit = fit_arima(task.logs, task.regressors)
+    fit = task.fit()
     if fit is None:
         return no_forecast(task)
     parameters = fit.order.ar + fit.order.ma + np.count_nonzero(fit.slopes) + 1
@@ -94,7 +118,7 @@ def _forecast_series(task: Task) -> tuple[Floats, dict[str, Any]]:
 
 
 def no_forecast(task: Task) -> tuple[Floats, dict[str, Any]]:
-    return np.full((len(task.regressors) - len(task.logs), len(LEVELS)), np.nan), {}
+    return np.full((len(task.regressors) - len(task.values), len(LEVELS)), np.nan), {}
 
 
 def describe(fit: Fit, parameters: int) -> dict[str, Any]:
@@ -106,9 +130,9 @@ def describe(fit: Fit, parameters: int) -> dict[str, Any]:
 
 def quantiles_of(task: Task, fit: Fit) -> Floats:
     """Small counts are noisier in logs than large ones, so the variance follows the forecast's level."""
-    length = len(task.logs)
+    length = len(task.values)
     smallness = np.exp(-fit.mean.clip(0) / 2)
-    squares = (task.logs - fit.mean[:length]) ** 2 / fit.variance[:length]
+    squares = (task.values - fit.mean[:length]) ** 2 / fit.variance[:length]
     seen = ~np.isnan(squares)
     (steady, counting), _ = nnls(np.c_[np.ones(seen.sum()), smallness[:length][seen]], squares[seen])
     # Counting noise does not accumulate from step to step as the epidemic's own changes do.

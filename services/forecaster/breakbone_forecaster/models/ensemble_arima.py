@@ -10,7 +10,6 @@ from breakbone_forecaster.forecast import Forecast
 from breakbone_forecaster.models import arima
 from breakbone_forecaster.models.arima import Task
 from breakbone_forecaster.models.arima_fit import Fit, fit_arima
-from breakbone_forecaster.models.baseline import with_fallback
 from breakbone_forecaster.neighbours import find_neighbours
 from breakbone_forecaster.panel import Panel
 from breakbone_forecaster.series import fill_gaps
@@ -21,22 +20,15 @@ MOST_NEIGHBOURS = 6
 NEIGHBOURHOOD_KM = 52.0
 
 
-class EnsembleArima:
+class EnsembleArima(arima.Arima):
     name = "ensemble-arima"
-
-    def forecast(self, panel: Panel, horizon: int) -> Forecast:
-        able = arima.long_enough(panel)
-        return with_fallback(
-            self.name, panel, horizon, able, arima.TOO_SHORT, lambda part: self._run(part, horizon)
-        )
 
     def cost(self, panel: Panel, horizon: int) -> float:
         listed = sum(map(len, (panel.neighbours or {}).values()))
         return arima.SECONDS_A_SERIES * (2 * len(panel.cases) + listed / MOST_NEIGHBOURS)
 
-    def _run(self, panel: Panel, horizon: int) -> Forecast:
-        tasks = arima.tasks(panel, horizon)
-        alone = arima.for_each(fit_arima, [(task.logs, task.regressors) for task in tasks], "arima")
+    def _run(self, panel: Panel, tasks: list[Task]) -> Forecast:
+        alone = arima.for_each(Task.fit, [(task,) for task in tasks], "arima")
         found = find_neighbours(panel, MOST_NEIGHBOURS, NEIGHBOURHOOD_KM)
         if found.method == "coordinates" and not any(map(len, found.rows)):
             # States and provinces lie further apart than the districts that the radius was chosen for.
@@ -55,12 +47,12 @@ class EnsembleArima:
 def fit_ensemble(task: Task, alone: Fit, neighbours: Sequence[Fit]) -> Fit | None:
     """The regressors are predictions in the past and forecasts in the future, never a neighbour's counts."""
     predictions = fill_gaps(np.stack([fit.mean for fit in neighbours])).T
-    fit = fit_arima(task.logs, np.c_[task.regressors, predictions], alone.order)
+    fit = fit_arima(task.values, np.c_[task.regressors, predictions], alone.order)
     if fit is None:
         return None
     # Beyond one step, a neighbour's next prediction is itself uncertain.
     doubts = np.stack([each.variance - np.nanmin(each.variance) for each in neighbours], axis=1)
-    doubts[: len(task.logs)] = 0
+    doubts[: len(task.values)] = 0
     return replace(fit, variance=fit.variance + doubts @ fit.slopes[-len(neighbours) :] ** 2)
 
 

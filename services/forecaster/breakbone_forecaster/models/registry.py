@@ -14,19 +14,26 @@ SHIPPED_BUNDLES = Path(__file__).parents[1] / "bundles"
 class Entry:
     """`load` and `fit` are `module:name` within this package.
 
-    Without `fit`, `load` takes nothing. With it, `fit` turns a `Training` into a `Bundle`, and `load`
-    turns that into a `Model`. A `shipped` model has a default bundle of its own name.
+    `fit` turns a `Training` into a `Bundle`, and `load` turns that into a `Model`; where no bundle is
+    needed, `load` also works with no argument. A `shipped` model has a default bundle of its own name.
     """
 
     summary: str
     load: str
     fit: str | None = None
+    needs_bundle: bool = False
     network: bool = False
     shipped: bool = False
 
 
 def _published(summary: str, network: bool = True) -> Entry:
-    return Entry(summary, "models.published.model:PublishedModel", "training.published.fit:fit", network)
+    return Entry(
+        summary,
+        "models.published.model:PublishedModel",
+        "training.published.fit:fit",
+        needs_bundle=True,
+        network=network,
+    )
 
 
 MODELS = {
@@ -34,14 +41,19 @@ MODELS = {
         "A pretrained spatial-attention LSTM with ARIMA and seasonal members, adapted to your history",
         "models.auto:load",
         "training.auto:fit",
+        needs_bundle=True,
         network=True,
         shipped=True,
     ),
     "baseline": Entry("A random walk from the latest report", "models.baseline:Baseline"),
     "seasonal": Entry("What is usual for the time of year", "models.seasonal:Seasonal"),
-    "arima": Entry("ARIMA with automatic orders and a yearly cycle", "models.arima:Arima"),
+    "arima": Entry(
+        "ARIMA with automatic orders and a yearly cycle", "models.arima:Arima", "training.arima:fit"
+    ),
     "ensemble-arima": Entry(
-        "ARIMA with the neighbours' own predictions as regressors", "models.ensemble_arima:EnsembleArima"
+        "ARIMA with the neighbours' own predictions as regressors",
+        "models.ensemble_arima:EnsembleArima",
+        "training.arima:fit",
     ),
     "lstm": _published("One LSTM layer"),
     "s-lstm": _published("Two stacked LSTM layers"),

@@ -1,0 +1,28 @@
+"""Training an ARIMA model is choosing each series' order once, so that it stays the same week after week."""
+
+from breakbone_forecaster.models import arima
+from breakbone_forecaster.models.interface import Training
+from breakbone_shared.bundle import Bundle
+from breakbone_shared.errors import InputError
+
+CARD = """# {model}
+
+This bundle holds the ARIMA orders of {count:,} series, chosen by AICc on log(1 + cases). It holds no counts.
+Coefficients are estimated again on each history that is forecast. A series that is not listed here gets its
+order chosen then. Nothing was scored in training: `breakbone backtest` measures the model on your data.
+"""
+
+
+def fit(training: Training) -> Bundle:
+    orders = dict(training.base.manifest.settings["orders"]) if training.base else {}
+    for done, panel in enumerate(training.panels.values(), 1):
+        able = panel.select(arima.long_enough(panel))
+        fits = arima.for_each(arima.Task.fit, [(task,) for task in arima.tasks(able, 1, {})], training.model)
+        orders |= {
+            key: list(fit.order) for key, fit in zip(arima.series_keys(able), fits, strict=True) if fit
+        }
+        training.progress(done, len(training.panels))
+    if not orders:
+        raise InputError(f"{training.model} needs a series with {arima.FEWEST_REPORTS} reports or more")
+    card = CARD.format(model=training.model, count=len(orders))
+    return training.bundle({}, ["cases"], {"orders": orders}, card)
