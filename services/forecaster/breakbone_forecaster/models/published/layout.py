@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from breakbone_forecaster.options import refusal
 from breakbone_forecaster.panel import Frequency, Panel
 from breakbone_forecaster.series import carry_forward
 from breakbone_forecaster.transfer.clusters import correlation_clusters, mean_of_companions
@@ -54,7 +55,7 @@ class Layout:
     def check(self, panel: Panel) -> None:
         if panel.frequency is not self.frequency:
             message = f"the model is for counts by {self.frequency}, and these are by {panel.frequency}"
-            raise InputError.about("date", message)
+            raise refusal("date", message)
         offered = offered_inputs(panel)
         if missing := [name for name in self.given if name not in offered]:
             message = "the model was trained with this input: send it, or train with --inputs leaving it out"

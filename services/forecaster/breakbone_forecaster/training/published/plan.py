@@ -6,6 +6,7 @@ from breakbone_forecaster.models.interface import Training
 from breakbone_forecaster.models.published.layout import DERIVED, Layout, offered_inputs
 from breakbone_forecaster.models.published.recipes import Recipe
 from breakbone_forecaster.models.published.settings import Settings
+from breakbone_forecaster.options import refusal
 from breakbone_shared.errors import Fault, InputError
 
 # A model looks no further ahead than this share of its history, or too few examples would remain.
@@ -21,7 +22,7 @@ def new_layout(training: Training, recipe: Recipe) -> Layout:
         given, derived = names & given, names - given
         if unknown := sorted(derived - set(DERIVED)):
             message = f"{', '.join(unknown)}: not in the data; choose from {', '.join([*offered, *DERIVED])}"
-            raise InputError.about("inputs", message)
+            raise refusal("inputs", message)
     if options.intervention is not None:
         _check_flag(training, options.intervention)
         given.add(options.intervention)
@@ -59,4 +60,4 @@ def _check_flag(training: Training, name: str) -> None:
     for source, panel in training.panels.items():
         values = panel.covariates.get(name, np.array([np.nan]))
         if np.isnan(values).all() or not np.isin(np.nan_to_num(values), (0, 1)).all():
-            raise InputError.about("intervention", f"{source} needs a column {name} of 0 and 1")
+            raise refusal("intervention", f"{source} needs a column {name} of 0 and 1")
