@@ -10,8 +10,9 @@ from breakbone_shared.schema.patient import BY_NAME, GROUPS
 
 
 def _sections() -> dict[str, list[Feature]]:
-    """Danger signs come first, and within a section whatever the rules hold gravest."""
-    ordered = [BY_NAME[name] for name in dict.fromkeys([*SCREENED, *BY_NAME])]
+    """Danger signs come first, the gravest at the top."""
+    gravest = [name for name in SCREENED if BY_NAME[name].group == "danger"]
+    ordered = [BY_NAME[name] for name in dict.fromkeys([*gravest, *BY_NAME])]
     groups = dict.fromkeys(["danger", *GROUPS])
     return {group: [feature for feature in ordered if feature.group == group] for group in groups}
 

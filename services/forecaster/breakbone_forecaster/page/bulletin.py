@@ -31,7 +31,7 @@ def write_bulletin(outlook: Outlook, history: Panel, source: str, choice: Choice
     script = SOURCES.joined_script("bulletin.js")
     return SOURCES.render(
         "bulletin.html",
-        styles=SOURCES.static["base.css"] + SOURCES.static["report.css"],
+        styles="".join(SOURCES.static[name] for name in ("base.css", "report.css", "chart.css")),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         # With no "<" in it, no name can end the script element that holds it.

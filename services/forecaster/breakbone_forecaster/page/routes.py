@@ -21,7 +21,7 @@ router = page_router(
     "forecast.html",
     main=_options(ForecastOptions, "horizon", "model"),
     question=_options(ForecastOptions, "disease", "incomplete", "channel", "min_cases"),
-    charts={"history": _options(ForecastOptions)["history"] | {"default": CHART_HISTORY}},
+    history=CHART_HISTORY,
     backtest=_options(BacktestOptions, "origins", "step"),
     reading=_options(ReadOptions),
 )

@@ -16,14 +16,21 @@ function build(node, attributes, children) {
   return fill(node, children);
 }
 
-export const el = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+export const el = (tag, attributes = {}, ...children) =>
+  build(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const button = (label, onclick, attributes = {}) => el("button", { type: "button", onclick, ...attributes }, label);
+export const button = (label, onclick, attributes = {}) =>
+  el("button", { type: "button", onclick, ...attributes }, label);
 
-export const bullets = (items) => el("ul", {}, items.map((item) => el("li", {}, item)));
+export const bullets = (items) =>
+  el(
+    "ul",
+    {},
+    items.filter(Boolean).map((item) => el("li", {}, item)),
+  );
 
 /** Take the keyboard, the screen reader and the eye to an element. */
 export function goTo(node, block = "start") {

@@ -16,9 +16,12 @@ function faultText({ row, field, message }) {
 
 export function problemBox(heading, { detail, errors = [] }, { describe = faultText, remedy } = {}) {
   const shown = errors.slice(0, FAULTS_SHOWN).map(describe);
-  return el("div", { class: "notice problem", role: "alert" },
+  return el(
+    "div",
+    { class: "notice problem", role: "alert" },
     el("strong", {}, heading),
     shown.length > 1 ? bullets(shown) : el("p", {}, shown[0] ?? withCode(detail)),
     errors.length > shown.length && el("p", {}, "There are more."),
-    remedy);
+    remedy,
+  );
 }

@@ -9,15 +9,17 @@ export const fieldOf = (name) => fields.get(name);
 export const labelOf = (name) => byId(`${name}-label`)?.textContent ?? name;
 export const labelsOf = (names) => names.map(labelOf).join(", ");
 export const isDangerSign = (name) => fieldOf(name).closest(".danger") !== null;
-export const goToField = (name) => goTo(fieldOf(name).querySelector(":checked[name], .entry input"), "center");
+export const goToField = (name) =>
+  goTo(fieldOf(name).querySelector(":checked[name], .entry input"), "center");
 
 const typed = (name) => form.elements.namedItem(name).value.trim();
 
-/** A decimal comma is read as a point. "95,000" and anything else unclear go as typed, to be refused. */
+/** A decimal comma is read as a point. "95,000" and anything else unclear go as text, to be refused. */
 function numberIn(name) {
   const text = typed(name).replace(/^(\d*),(\d{1,2})$/, "$1.$2");
   const perYear = fieldOf(name).querySelector("select")?.value ?? 1;
-  return /^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) / perYear : perYear > 1 ? `${text} ${unitOf(name)}` : text;
+  // NaN would be sent as null, which means not asked.
+  return Number.isFinite(Number(text)) ? Number(text) / perYear : `${text} ${unitOf(name)}`;
 }
 
 function valueOf(name) {
@@ -32,7 +34,8 @@ function unitOf(name) {
 }
 
 /** The request: what was not asked is left out. */
-export const answers = () => Object.fromEntries([...fields.keys()].filter(typed).map((name) => [name, valueOf(name)]));
+export const answers = () =>
+  Object.fromEntries([...fields.keys()].filter(typed).map((name) => [name, valueOf(name)]));
 
 /** An answer as it was given, such as "Rash: no" or "Age: 8 months". */
 export function inWords(name) {

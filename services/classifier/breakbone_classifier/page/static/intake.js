@@ -5,10 +5,11 @@ import { byId, fill, goTo } from "./dom.js";
 import { answers, clearPatient, form, markFields, tallySections } from "./fields.js";
 import { LEVELS, assessmentView, dangerSigns, problemView } from "./result.js";
 
-const PATIENCE_MS = 8000;
+const PATIENCE_MS = 3000;
 const TOO_SLOW = { detail: "The service is slow to answer. The result will appear here if it comes." };
 const outcome = byId("outcome");
 const newSignal = newestOnly();
+let typing = false;
 
 /** `state` is empty, outdated or current. */
 function setState(state, status, level = "") {
@@ -37,22 +38,24 @@ function showAssessment(reply, given) {
 
 async function assess() {
   const [signal, given] = [newSignal(), answers()];
+  typing = false;
   setState("outdated", "Assessing…");
   const waiting = setTimeout(() => signal.aborted || showProblem(TOO_SLOW, given), PATIENCE_MS);
-  const body = new Blob([JSON.stringify(given)], { type: "application/json" });
-  const { reply, problem } = await call("v1/triage", { body, signal });
+  const { reply, problem } = await call("v1/triage", { body: JSON.stringify(given), signal });
   clearTimeout(waiting);
   if (signal.aborted) return;
   if (problem) showProblem(problem, given);
   else showAssessment(reply, given);
 }
 
-/** Stay with the questions, unless the answer changed what to do. */
+/** The next question takes the last one's place on the screen, unless the answer changed what to do. */
 async function answeredInPlace() {
-  const before = byId("bar").dataset.level;
+  const top = () => byId("question").getBoundingClientRect().top;
+  const [level, place] = [byId("bar").dataset.level, top()];
   await assess();
-  if (byId("bar").dataset.level === before && byId("question")) goTo(byId("question"), "nearest");
-  else goToResult();
+  if (byId("bar").dataset.level !== level || !byId("question")) return goToResult();
+  for (const scroller of [outcome, window]) scroller.scrollBy(0, top() - place);
+  goTo(byId("question"), "nearest");
 }
 
 function goToResult() {
@@ -62,6 +65,7 @@ function goToResult() {
 
 function startPatient() {
   newSignal();
+  typing = false;
   clearPatient();
   markFields();
   fill(byId("result"));
@@ -71,15 +75,20 @@ function startPatient() {
 const assessed = () => outcome.dataset.state !== "empty";
 
 form.addEventListener("input", () => {
+  if (!assessed()) return;
   newSignal();
-  if (assessed()) setState("outdated", "Answers changed");
+  typing = true;
+  setState("outdated", "Answers changed");
 });
-form.addEventListener("change", () => (assessed() || dangerSigns(answers()).length ? assess() : tallySections()));
+form.addEventListener("change", () =>
+  assessed() || dangerSigns(answers()).length ? assess() : tallySections(),
+);
 // Typing that is undone before leaving the field fires no change.
-form.addEventListener("focusout", () => byId("status").textContent === "Answers changed" && assess());
-form.addEventListener("submit", (event) => {
+form.addEventListener("focusout", () => typing && assess());
+form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  assess().then(goToResult);
+  if (outcome.dataset.state !== "current") await assess();
+  goToResult();
 });
 byId("next-patient").addEventListener("click", () => {
   startPatient();

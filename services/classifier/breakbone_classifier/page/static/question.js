@@ -16,7 +16,7 @@ function choiceButtons(field, onAnswer) {
       radio.checked = true;
       onAnswer();
     };
-    const choice = button(radio.labels[0].textContent, choose, { disabled: true });
+    const choice = button(radio.nextElementSibling.textContent, choose, { disabled: true });
     setTimeout(() => (choice.disabled = false), DOUBLE_TAP_MS);
     return choice;
   });
@@ -38,14 +38,20 @@ function entryCopy(field, onAnswer) {
 function asking(name, onAnswer) {
   const field = fieldOf(name);
   const controls = field.querySelector(".entry") ? entryCopy : choiceButtons;
-  return el("div", { class: "asking", role: "group", "aria-label": labelOf(name) },
+  return el(
+    "div",
+    { class: "asking", role: "group", "aria-label": labelOf(name) },
     el("p", {}, el("strong", {}, field.querySelector(".hint").textContent.trim())),
-    el("div", { class: "row screen-only" }, controls(field, onAnswer)));
+    el("div", { class: "row screen-only" }, controls(field, onAnswer)),
+  );
 }
 
 export function nextQuestion({ feature, reason, without_laboratory: bedside }, onAnswer) {
-  return el("section", { id: "question", class: "stack", tabindex: -1, "aria-labelledby": "question-heading" },
+  return el(
+    "section",
+    { id: "question", class: "stack", tabindex: -1, "aria-labelledby": "question-heading" },
     el("div", {}, el("h2", { id: "question-heading" }, "Ask next"), el("p", { class: "hint" }, WHY[reason])),
     asking(feature, onAnswer),
-    bedside && [el("p", { class: "hint" }, "Without a laboratory:"), asking(bedside, onAnswer)]);
+    bedside && [el("p", { class: "hint" }, "Without a laboratory:"), asking(bedside, onAnswer)],
+  );
 }

@@ -21,11 +21,20 @@ function steps(contributions) {
 
 function line(kind, label, from, to, effect) {
   // Taken in this order, the running total can pass 0 or 1 on the way.
-  const [left, right] = [Math.min(from, to), Math.max(from, to)].map((end) => Math.min(Math.max(end, 0), 1) * 100);
-  return el("li", { class: kind },
+  const [left, right] = [Math.min(from, to), Math.max(from, to)].map(
+    (end) => Math.min(Math.max(end, 0), 1) * 100,
+  );
+  return el(
+    "li",
+    { class: kind },
     el("span", {}, label),
-    el("span", { class: "track", "aria-hidden": "true" }, el("i", { style: `left:${left}%;width:${right - left}%` })),
-    el("span", { class: "effect" }, effect));
+    el(
+      "span",
+      { class: "track", "aria-hidden": "true" },
+      el("i", { style: `left:${left}%;width:${right - left}%` }),
+    ),
+    el("span", { class: "effect" }, effect),
+  );
 }
 
 export function waterfall({ base_value: start, contributions }, probability) {
@@ -38,8 +47,11 @@ export function waterfall({ base_value: start, contributions }, probability) {
     const direction = change > 0 ? "raises" : "lowers";
     return line(direction, label, from, reached, points ? `${direction} by ${points}` : "little effect");
   });
-  return el("ol", { class: "waterfall" },
+  return el(
+    "ol",
+    { class: "waterfall" },
     line("total", "Before any finding", 0, start, chance(start)),
     lines,
-    line("total", "This patient", 0, probability, chance(probability)));
+    line("total", "This patient", 0, probability, chance(probability)),
+  );
 }

@@ -4,7 +4,8 @@ import { byId } from "./dom.js";
 import { showBacktest, showReport } from "./report.js";
 
 function showBulletin({ source, written, forecast, backtest, files }) {
-  showReport(forecast, { source, written, fileIn: (format) => new Blob([files[format] ?? JSON.stringify(forecast)]) });
+  const fileIn = (format) => ({ reply: new Blob([files[format] ?? JSON.stringify(forecast)]) });
+  showReport(forecast, { source, written, fileIn });
   showBacktest(backtest, forecast);
 }
 

@@ -6,7 +6,7 @@ const DAY_MS = 86_400_000;
 
 function formatter(parts) {
   const format = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...parts });
-  return (date) => format.format(new Date(date));
+  return (date) => format.format(new Date(date)).replaceAll(" ", "\u00a0");
 }
 
 export const dayName = formatter({ day: "numeric", month: "short", year: "numeric" });
@@ -14,14 +14,17 @@ const monthName = formatter({ month: "short", year: "numeric" });
 
 export const periodDate = (date, frequency) => (frequency === "month" ? monthName : dayName)(date);
 
-export const periodName = (date, frequency) => (frequency === "week" ? "the week of " : "") + periodDate(date, frequency);
+export const periodName = (date, frequency) =>
+  (frequency === "week" ? "the week of " : "") + periodDate(date, frequency);
 
-/** The last day of the period that lies `ahead` periods after the one starting on `date`. */
-export function periodEnd(date, frequency, ahead) {
-  const end = new Date(date);
-  if (frequency === "month") end.setUTCMonth(end.getUTCMonth() + ahead + 1);
-  else end.setUTCDate(end.getUTCDate() + (ahead + 1) * (frequency === "week" ? 7 : 1));
-  return end - DAY_MS;
+/** The first and the last day of the `horizon` periods after the one that starts on `date`. */
+export function daysAhead(date, frequency, horizon) {
+  const startOf = (ahead) => {
+    const day = new Date(date);
+    if (frequency === "month") return day.setUTCMonth(day.getUTCMonth() + ahead);
+    return day.setUTCDate(day.getUTCDate() + ahead * (frequency === "week" ? 7 : 1));
+  };
+  return [startOf(1), startOf(horizon + 1) - DAY_MS];
 }
 
 export const daysSince = (date) => Math.floor((Date.now() - new Date(date)) / DAY_MS);

@@ -25,5 +25,9 @@ export function ranked(forecasts) {
       name: severalDiseases ? `${series.location} · ${series.disease}` : series.location,
       worst: [...series.periods].sort(byConcern)[0],
     }))
-    .sort((one, other) => LEVEL_ORDER.indexOf(one.alert) - LEVEL_ORDER.indexOf(other.alert) || byConcern(one.worst, other.worst));
+    .sort(
+      (one, other) =>
+        LEVEL_ORDER.indexOf(one.alert) - LEVEL_ORDER.indexOf(other.alert) ||
+        byConcern(one.worst, other.worst),
+    );
 }

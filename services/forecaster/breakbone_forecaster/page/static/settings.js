@@ -6,18 +6,16 @@ import { byId, el, fill } from "./dom.js";
 export const settings = byId("settings");
 const controlsIn = (parent) => [...parent.querySelectorAll("[name]")];
 
-/** Every setting that is filled in, except those in the fieldset that belongs to the other route. */
-function queryWithout(fieldset) {
-  const given = controlsIn(settings).filter((control) => control.value.trim() && !byId(fieldset).contains(control));
-  return new URLSearchParams(given.map((control) => [control.name, control.value]));
+/** A blank setting takes its default, or is left out if it has none. */
+export function chosenSettings() {
+  const pairs = controlsIn(settings).map(({ name, value, defaultValue }) => [name, value || defaultValue]);
+  return Object.fromEntries(pairs.filter(([, value]) => value));
 }
-
-export const forecastPath = () => `v1/forecast?${queryWithout("replay")}`;
-export const backtestPath = () => `v1/backtest?${queryWithout("charts")}`;
 
 /** What was said of one file must not be applied to the next. */
 export function forgetFileSettings() {
-  for (const control of [...controlsIn(byId("reading")), byId("disease"), byId("incomplete")]) control.value = "";
+  for (const control of [...controlsIn(byId("reading")), byId("disease"), byId("incomplete")])
+    control.value = "";
 }
 
 export async function listModels() {
@@ -25,7 +23,10 @@ export async function listModels() {
   if (!reply) return;
   const chosen = byId("model").value;
   const ready = reply.models.filter((model) => !model.needs_fitting);
-  fill(byId("model"), ready.map(({ name, summary }) => el("option", { title: summary, selected: name === chosen }, name)));
+  fill(
+    byId("model"),
+    ready.map(({ name, summary }) => el("option", { title: summary, selected: name === chosen }, name)),
+  );
 }
 
 /** The settings that a problem names, as the field at fault or in backticks. */
@@ -39,13 +40,21 @@ function askFor(control, { sheets, columns }) {
   const choices = own ?? (control.name === "sheet" ? sheets : control.name.endsWith("_column") && columns);
   const attributes = { id: `asked-${control.name}`, "aria-describedby": `${control.name}-hint` };
   const answer = choices
-    ? el("select", attributes, el("option", { value: "" }, "Choose…"), choices.map((value) => el("option", { value }, value)))
+    ? el(
+        "select",
+        attributes,
+        el("option", { value: "" }, "Choose…"),
+        choices.map((value) => el("option", { value }, value)),
+      )
     : el("input", { ...attributes, value: control.value, inputmode: control.inputMode, autocomplete: "off" });
   answer.addEventListener("input", () => (control.value = answer.value));
-  return el("div", { class: "setting" },
+  return el(
+    "div",
+    { class: "setting" },
     el("label", { for: answer.id }, control.labels[0].textContent),
     answer,
-    el("p", { class: "hint" }, byId(`${control.name}-hint`).textContent));
+    el("p", { class: "hint" }, byId(`${control.name}-hint`).textContent),
+  );
 }
 
 /** Fields for whatever would mend the problem, or null if no setting would. */
@@ -55,5 +64,7 @@ export function askAbout(problem, retry) {
     event.preventDefault();
     retry();
   };
-  return fields.length ? el("form", { class: "asking stack", onsubmit }, fields, el("button", { class: "primary" }, "Continue")) : null;
+  return fields.length
+    ? el("form", { class: "asking stack", onsubmit }, fields, el("button", { class: "primary" }, "Continue"))
+    : null;
 }
