@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from benchmarks.common import data_file, scratch_file
-from breakbone_forecaster.forecast import LEVELS, MEDIAN
+from breakbone_forecaster.forecast import INTERVALS, MEDIAN
 from breakbone_forecaster.models import registry
 from breakbone_forecaster.models.baseline import Baseline
 from breakbone_forecaster.models.interface import FitOptions, Training
@@ -16,8 +16,6 @@ from breakbone_forecaster.reading import read_panel
 from breakbone_forecaster.scores import weighted_interval_score
 from breakbone_forecaster.training.published.fit import fit
 from breakbone_shared.bundle import load_bundle
-
-OUTER_90 = np.isin(LEVELS, (0.05, 0.95))
 
 
 def study_cache(description):
@@ -120,5 +118,5 @@ class Task:
     def scores(self, quantiles, series=slice(None)):
         return {
             "relative WIS": float(self.relative_wis(quantiles, series).mean()),
-            "90% coverage": self.coverage(quantiles[..., OUTER_90], series),
+            "90% coverage": self.coverage(quantiles[..., INTERVALS[90]], series),
         }

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from breakbone_forecaster.forecast import LEVELS, MEDIAN, Forecast, from_logs
+from breakbone_forecaster.forecast import INTERVALS, LEVELS, MEDIAN, Forecast, from_logs
 from breakbone_forecaster.models.published.intervals import interval_offsets
 from breakbone_forecaster.models.published.layout import Windows
 from breakbone_forecaster.models.published.predictors import DROPOUT_DRAWS, open_predictor
@@ -14,8 +14,6 @@ from breakbone_forecaster.panel import Note, Panel
 from breakbone_forecaster.series import periods_since_report
 from breakbone_shared.arrays import Floats, Integers
 from breakbone_shared.bundle import Bundle
-
-OUTER_95 = np.isin(LEVELS, (0.025, 0.975))
 
 
 class PublishedModel:
@@ -41,7 +39,7 @@ class PublishedModel:
         own = by_step[rows[:, None], np.minimum(leads, layout.steps) - 1]
         details = self._input_details(windows, prediction.attention)
         if self._samples_dropout:
-            details["dropout_interval_95"] = from_logs(by_step[..., OUTER_95]).round(1).tolist()
+            details["dropout_interval_95"] = from_logs(by_step[..., INTERVALS[95]]).round(1).tolist()
         notes = (*self._model_notes(panel, leads), *self._input_notes(panel, windows))
         return Forecast(self.name, from_logs(self._with_intervals(own, leads)), details, notes)
 

@@ -28,7 +28,8 @@ class Scaling:
     def standardise(self, values: Floats) -> Floats:
         """What is unknown, or never varied in training, becomes the mean and so says nothing."""
         spread = np.array(self.spread)
-        return np.nan_to_num((values - self.centre) / np.where(spread > 0, spread, np.inf)).astype(np.float32)
+        scores: Floats = (values - self.centre) / np.where(spread > 0, spread, np.inf)
+        return np.nan_to_num(scores).astype(np.float32)
 
     def bounded(self, values: Floats) -> Floats:
         return self.standardise(values).clip(-FARTHEST, FARTHEST)
@@ -37,4 +38,5 @@ class Scaling:
         return np.abs(self.standardise(values)) > FARTHEST
 
     def restore(self, values: Floats) -> Floats:
-        return values * np.array(self.spread) + self.centre
+        restored: Floats = values * np.array(self.spread) + self.centre
+        return restored

@@ -41,8 +41,8 @@ def fit_classical(job: Job, learner: Learner) -> Fitted:
     """Choose from the learner's grid on the later examples, then fit that choice to all of them."""
     fit, parameter, grid = LEARNERS[learner]
     trials = []
-    for value in grid:
-        job.training.progress(len(trials), len(grid) + 1)
+    for done, value in enumerate(grid):
+        job.training.progress(done, len(grid) + 1)
         arrays = fit(job, job.earlier, value)
         points = np.median(FLAT_PREDICTORS[learner](arrays, flatten(job.later.windows)), axis=-1)
         trials.append((np.mean((points - job.later.targets) ** 2), value, arrays))
