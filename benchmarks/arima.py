@@ -1,0 +1,44 @@
+"""`arima` beside statsforecast's AutoARIMA on the referee's tasks. Run `benchmarks.peers` first."""
+
+import time
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.common import print_table
+from benchmarks.tasks import PANELS, load_referee, peer_file, series_file
+from breakbone_forecaster.backtest import run_backtest
+from breakbone_forecaster.catalogue import Catalogue
+from breakbone_forecaster.options import BacktestOptions
+from breakbone_forecaster.reading import read_panel
+from breakbone_forecaster.scores import SCORED_LEVELS
+
+
+def compare(name, arima):
+    referee = load_referee()
+    wide = referee.counts(series_file(name))
+    origins, horizon = referee.task(wide)
+    options = BacktestOptions(horizon=horizon, origins=len(origins), step=origins[1] - origins[0])
+    panel = read_panel(series_file(name))
+    start = time.process_time()
+    quantiles = run_backtest(panel, [arima], options).replays[0].quantiles[..., SCORED_LEVELS]
+    seconds = (time.process_time() - start) / (len(origins) * wide.shape[1])
+    peer = np.load(peer_file(name, "autoarima"))
+    ours, theirs = referee.score(wide, quantiles), referee.score(wide, peer["quantiles"])
+    return {
+        "panel": name,
+        "relative WIS": ours["relative_wis"],
+        "AutoARIMA's WIS": theirs["relative_wis"],
+        "90% coverage": ours["coverage_90"],
+        "AutoARIMA's coverage": theirs["coverage_90"],
+        "CPU ms a series": 1000 * seconds,
+        "AutoARIMA's ms": 1000 * float(peer["seconds"]),
+        "times faster": float(peer["seconds"]) / seconds,
+    }
+
+
+if __name__ == "__main__":
+    choice = Catalogue().choose("arima")
+    assert choice.model  # Imported before the clock starts, as the peer is.
+    with threadpool_limits(1):
+        print_table([compare(name, choice) for name in PANELS])

@@ -1,0 +1,61 @@
+"""All of Brazil through the command: 5,570 locations and 15 years of weeks, and a tenth of that.
+
+The panel is the 1,082 real municipalities, repeated with each copy's counts drawn again around the real ones.
+Further arguments go to the command: python -m benchmarks.national --horizon 67 --format hubverse
+"""
+
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+from benchmarks.common import data_file, print_table, scratch_file
+
+LOCATIONS, WEEKS = 5570, 783
+
+
+def national_file(locations):
+    return scratch_file(f"national/{locations}.csv")
+
+
+def build(locations):
+    from breakbone_forecaster.panel import Panel
+    from breakbone_forecaster.reading import read_panel
+    from breakbone_forecaster.simulate import history_table
+
+    real = read_panel(data_file("series/brazil_cities_weekly.csv.gz"))
+    rows = np.linspace(0, len(real.cases) - 1, locations).round().astype(int)
+    # The real series are a year short, so their first year is used twice.
+    means = np.hstack([real.cases[rows, : WEEKS - len(real.dates)], real.cases[rows]])
+    cases = np.where(np.isnan(means), np.nan, np.random.default_rng(0).poisson(np.nan_to_num(means)))
+    names = tuple(f"{real.locations[row]}-{copy:04}" for copy, row in enumerate(rows))
+    dates = real.dates[-1] - 7 * np.arange(WEEKS)[::-1]
+    panel = Panel(real.frequency, dates, names, ("dengue",) * locations, cases)
+    history_table(panel).drop("disease").write_csv(national_file(locations))
+
+
+def measure(locations, arguments):
+    path = national_file(locations)
+    if not path.exists():
+        # In its own process: a child's peak memory starts from its parent's.
+        code = f"from benchmarks.national import build; build({locations})"
+        subprocess.run([sys.executable, "-c", code], check=True)
+    output = scratch_file("national/forecast")
+    command = [sys.executable, "-m", "breakbone", "forecast", path, "--output", output, *arguments]
+    start = time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    assert status == 0, command
+    return {
+        "locations": locations,
+        "input MB": path.stat().st_size / 1e6,
+        "seconds": time.perf_counter() - start,
+        "CPU seconds": usage.ru_utime + usage.ru_stime,
+        "peak MB": usage.ru_maxrss / 1000,
+    }
+
+
+if __name__ == "__main__":
+    data_file("series")
+    print_table([measure(locations, sys.argv[1:]) for locations in (LOCATIONS // 10, LOCATIONS)], digits=1)
