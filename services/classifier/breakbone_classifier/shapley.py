@@ -16,7 +16,7 @@ from breakbone_shared.arrays import Flags, Floats, Integers
 
 # Pairs of coalitions in each design, and the standard error above which a game moves on to the next.
 # The standard error ignores the interactions that a design resolves, so a larger design is allowed more.
-DESIGNS = ((256, 0.004), (1024, 0.006), (8192, np.inf))
+DESIGNS = ((256, 0.004), (1024, 0.007), (8192, np.inf))
 MOST_PLAYERS_FOR_SMALLEST_DESIGN = 20
 # A larger design averages blocks of this size, since solving one takes cubic time.
 BLOCK = 1024
@@ -60,7 +60,8 @@ def _design(players: int, pairs: int) -> Design:
         members = np.concatenate(blocks)
         weights = np.hstack([_quadrature_weights(block) for block in blocks]) / len(blocks)
     coalitions = np.concatenate([members, ~members]).astype(np.float32)
-    return Design(coalitions, 2.0 * members - 1, weights, weights**2 * (not exact))
+    drawn_at_random = (np.arange(len(members)) % BLOCK > players) & (not exact)
+    return Design(coalitions, 2.0 * members - 1, weights, weights**2 * drawn_at_random)
 
 
 def _enumeration(players: int) -> tuple[Flags, Floats]:

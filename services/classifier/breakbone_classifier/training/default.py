@@ -27,7 +27,7 @@ The evidence is scaled by {:.2f} without a blood count and by {:.2f} with one: t
 calibrate it best on cohorts left out of training. The scores with a cohort left out are nested, and are
 the ones to expect in a new clinic. Later patients are the last quarter of each cohort; Malaysia's has
 no dates and is cross-validated in four folds. Training settings were chosen on the other three
-quarters, which the left-out scores include.
+quarters, which the left-out scores and Malaysia's include.
 
 The cohorts hold few infants and old people, record no pregnancy, and include no African clinic. The
 other fevers are those of each place and time; Zika and chikungunya are not told apart from them."""

@@ -14,12 +14,14 @@ from breakbone_classifier.training.summary import summarise_inputs
 from breakbone_shared.arrays import Floats
 from breakbone_shared.errors import InputError
 
-STEPS = 1500
+# Training stops early in proportion to the data, which spares a small file a validation set.
+PATIENTS_PER_STEP = 3
+MOST_STEPS = 1500
 STEPS_PER_CALL = 100
 BATCH = 256
 LEARNING_RATE = 3e-3
-# The penalty is a prior on the weights, so it fades as patients accumulate. Above the cap it would
-# silence the whole network; calibration reins in the overconfidence of a small file instead.
+# The penalty is a prior on the weights, so it fades as patients accumulate. Above the cap it can
+# silence the whole network.
 PENALTY_PATIENTS = 6
 MOST_PENALTY = 3e-3
 WHOLE_RECORDS = 0.3
@@ -49,7 +51,8 @@ def _masked_batches(
     chances = (sizes**-0.5).repeat(sizes)
     laboratory = np.isin(start.encoder.names, LABORATORY)
     shape = (STEPS_PER_CALL, BATCH)
-    for rates in np.linspace(LEARNING_RATE, 0, STEPS, False, dtype=np.float32).reshape(-1, STEPS_PER_CALL):
+    steps = min(STEPS_PER_CALL * max(1, round(len(rows) / PATIENTS_PER_STEP / STEPS_PER_CALL)), MOST_STEPS)
+    for rates in np.linspace(LEARNING_RATE, 0, steps, False, dtype=np.float32).reshape(-1, STEPS_PER_CALL):
         chosen = random.choice(len(rows), STEPS_PER_CALL * BATCH, p=chances / chances.sum())
         share_shown = random.random((len(chosen), 1)) / (1 - WHOLE_RECORDS)
         shown = random.random((len(chosen), len(laboratory)), np.float32) < share_shown

@@ -15,8 +15,8 @@ from breakbone_shared.training import export_network, keras, tf
 HIDDEN_UNITS = (128, 128, 64, 32)
 # Room for every finding, whichever a cohort records, so that the loop is compiled once.
 WIDTH = 2 * len(NAMES)
-# The penalty silences many units. Leaving them out of the export makes every explanation faster.
-SILENT_WEIGHT = 1e-3
+UNIT_PENALTY = 0.15
+SILENT_WEIGHT = 5e-3
 # Weights that decay towards zero end as subnormal numbers, which processors multiply very slowly.
 NEGLIGIBLE_WEIGHT = 1e-9
 
@@ -54,27 +54,30 @@ class Network:
         return export_network(lambda rows: output(rows) - nothing_known, {NETWORK_INPUT: (None, width)})
 
     def _live_layers(self, width: int) -> list[tuple[Floats, Floats]]:
-        weights = [np.where(np.abs(each) < NEGLIGIBLE_WEIGHT, 0, each) for each in self.weights]
-        layers, kept = [], np.arange(width)
-        for kernel, bias, onward in zip(
-            weights[0::2], weights[1::2], [*weights[2::2], np.ones((1, 1))], strict=True
-        ):
-            loudness = np.abs(onward).max(axis=1)
-            live = np.flatnonzero(loudness >= min(SILENT_WEIGHT, loudness.max()))
-            layers.append((kernel[np.ix_(kept, live)], bias[live]))
-            kept = live
-        return layers
+        """Without the units that nothing listens to, which makes every explanation faster."""
+        kernels, biases = self.weights[0::2], self.weights[1::2]
+        heard = [
+            np.flatnonzero(onward.any(axis=1)) if onward.any() else np.arange(1) for onward in kernels[1:]
+        ]
+        units = [np.arange(width), *heard, np.arange(1)]
+        return [
+            (kernel[np.ix_(inward, outward)], bias[outward])
+            for kernel, bias, inward, outward in zip(kernels, biases, units, units[1:], strict=False)
+        ]
 
 
 def train_network(batches: Iterable[Batches], penalty: float, random: np.random.Generator) -> Network:
-    """Adam on binary cross-entropy plus `penalty` times the squared weights."""
+    """Adam on binary cross-entropy plus `penalty` times the network's complexity."""
     trainer = _trainer()
     trainer.reset(random)
     for each in batches:
         trainer.steps(
             _padded(each.rows), each.offsets, each.dengue, each.learning_rates, tf.constant(penalty)
         )
-    return Network(trainer.network.get_weights())
+    weights = [np.where(np.abs(each) < NEGLIGIBLE_WEIGHT, 0, each) for each in trainer.network.get_weights()]
+    for kernel in weights[2::2]:
+        kernel[np.abs(kernel).max(axis=1) < SILENT_WEIGHT] = 0
+    return Network(weights)
 
 
 class _Trainer:
@@ -103,8 +106,14 @@ class _Trainer:
             with tf.GradientTape() as tape:
                 log_odds = offsets[step] + self.evidence(rows[step])
                 loss = tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(dengue[step], log_odds))
-                loss += penalty * tf.add_n([tf.reduce_sum(layer.kernel**2) for layer in self.network.layers])
+                loss += penalty * self._complexity()
             self.optimizer.apply(tape.gradient(loss, variables), variables)
+
+    def _complexity(self) -> Any:
+        """Squared weights, and the length of each unit's outgoing weights, which silences spare units."""
+        squares = [layer.kernel**2 for layer in self.network.layers]
+        lengths = [tf.sqrt(tf.reduce_sum(each, axis=1) + NEGLIGIBLE_WEIGHT) for each in squares[1:]]
+        return sum(map(tf.reduce_sum, squares)) + UNIT_PENALTY * sum(map(tf.reduce_sum, lengths))
 
 
 @cache
