@@ -190,6 +190,12 @@ def test_diseases_population_coordinates_and_covariates():
     assert list(panel.covariates) == ["ndvi", "temperature"]
 
 
+def test_namesakes_are_told_apart_by_their_province():
+    panel = read("date,province,city,cases\n2024-01,North,Lima,1\n2024-01,South,Lima,2\n2024-01,South,Ica,3")
+    assert panel.locations == ("Ica", "Lima (North)", "Lima (South)")
+    assert panel.cases.ravel().tolist() == [3, 1, 2]
+
+
 def test_states_named_se_and_pe_are_places():
     assert read("date,SE,PE\n2024-01,1,2").locations == ("PE", "SE")
 
@@ -228,6 +234,7 @@ def test_a_dash_is_zero_in_tabnet_and_a_gap_elsewhere():
     ("text", "complaint", "options"),
     [
         ("date,cases\n01/02/2024,1\n01/03/2024,2", "`date_order`", {"date_order": "day-first"}),
+        ("date,cases\nJan 14,1\nJan 21,2", "`year`", {"year": 2024}),
         ("week,cases\n1,1\n2,2", "`year`", {"year": 2024}),
         ("area,year,1,2\nA,2024,1,2", "`week_system`", {"week_system": "iso"}),
         ("date,location,ill,dead\n2024-01,A,1,0\n2024-02,A,2,0", "`cases_column`", {"cases_column": "ILL"}),

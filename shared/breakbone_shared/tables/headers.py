@@ -59,8 +59,9 @@ class Vocabulary:
         """Among rows about as wide as the table, the first that names most features; and how many."""
         filled = [[cell for cell in row if cell and not cell.isspace()] for row in head]
         widest = max(map(len, filled), default=0)
+        found = {cell: match[1].name for cell in set().union(*filled) if (match := self.match(cell))}
         named = {
-            index: len({found[1].name for cell in row if (found := self.match(cell))})
+            index: len({found[cell] for cell in row if cell in found})
             for index, row in enumerate(filled)
             if 2 * len(row) > widest
         }

@@ -159,9 +159,8 @@ def _subheaders(table: Table, vocabulary: Vocabulary) -> int:
 
 def _footer(table: Table) -> int:
     """How many rows at the end are totals and footnotes."""
-    rows = [
-        [cell for cell in row if cell and not cell.isspace()] for row in table.cells.tail(FOOT_ROWS).rows()
-    ]
+    tail = table.cells.tail(FOOT_ROWS).rows()
+    rows = [[cell for cell in row if cell and not cell.isspace()] or [""] for row in tail]
     end = len(rows)
     for index in reversed(range(len(rows))):
         is_note = _FOOTNOTE.match(rows[index][0])

@@ -16,7 +16,15 @@ from breakbone_shared.tables.text import key, listed, quoted
 _FILLED_CELL = r"<(?:\w+:)?c(?:\s[^>]*[^/>])?>"
 _SHARED_TEXT = r"(?s)<(?:\w+:)?si(?:/>|>.*?</(?:\w+:)?si>)"
 _SHARED_USE = r"""\bt=["']s["'][^>]*>\s*<(?:\w+:)?v>[0-9]+"""
-_DAMAGE = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_DAMAGE = (
+    fastexcel.FastExcelError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 def read_workbook(content: bytes, sheet: str | None, vocabulary: Vocabulary, limits: Limits) -> list[Sheet]:
@@ -31,6 +39,8 @@ def read_workbook(content: bytes, sheet: str | None, vocabulary: Vocabulary, lim
             limits.check_shape(loaded.height, loaded.width)
             if loaded.width and (sheet is not None or loaded.visible == "visible"):
                 sheets.append(_under_header(name, loaded.to_polars(), vocabulary))
+    except InputError:
+        raise
     except _DAMAGE as error:
         raise InputError(
             "The workbook is damaged or has a password. Save it again as xlsx or CSV."

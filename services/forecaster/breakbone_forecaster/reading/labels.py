@@ -41,6 +41,7 @@ _YEAR = r"(?:19|20|21)\d\d"
 _FILLER = re.compile(
     r"\b(?:(?:mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(?:day)?|de|of)\b|(?<=\d)(?:st|nd|rd|th)\b"
 )
+_ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _TIME = re.compile(
     r"[T ,]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d)?$", re.IGNORECASE
 )
@@ -51,16 +52,19 @@ _UNIX_EPOCH = datetime.date(1970, 1, 1)
 
 
 def parse_label(text: str) -> Label | None:
+    if iso := _ISO_DATE.fullmatch(text):
+        return Label("day", int(iso[1]), int(iso[2]), int(iso[3]))
     text = tidy(text)
     # An evening in UTC is the next day's midnight somewhere in Asia, so its day is unknown.
     if len(text) > 60 or _LATE_IN_UTC.search(text):
         return None
     if span := _RANGE.fullmatch(text):
         text = span[1] or span[2]
+    joined = re.search(r"\w\.?[-/']\w", text) is not None
     text = words(_TIME.sub("", text).removesuffix(".0"))
     if text.isdecimal():
         return _from_digits(text)
-    return _numeric_date(text) or _week(text) or _with_month_name(text)
+    return _numeric_date(text) or _week(text) or _with_month_name(text, joined)
 
 
 def _from_digits(text: str) -> Label | None:
@@ -107,7 +111,8 @@ def _week(text: str) -> Label | None:
     return None
 
 
-def _with_month_name(text: str) -> Label | None:
+def _with_month_name(text: str, joined: bool) -> Label | None:
+    """Jan-24, `joined` as spreadsheets write it, is a month; Jan 24 and 24-Jan are days."""
     parts = re.findall(r"\d+|[^\d\s]+", _FILLER.sub(" ", text))
     names, numbers = [part for part in parts if not part.isdecimal()], [p for p in parts if p.isdecimal()]
     if len(names) != 1 or names[0] not in _MONTHS or len(numbers) > 2:
@@ -118,7 +123,7 @@ def _with_month_name(text: str) -> Label | None:
         return Label("day", _full_year(year), month, int(day))
     if not numbers:
         return Label("month", None, month)
-    if len(numbers[0]) < 4 and parts[0].isdecimal():
+    if len(numbers[0]) < 4 and (parts[0].isdecimal() or not joined):
         return Label("day", None, month, int(numbers[0]))
     return Label("month", _full_year(numbers[0]), month)
 

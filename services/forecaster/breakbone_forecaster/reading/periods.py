@@ -41,15 +41,14 @@ def read_periods(table: Table, counts: Floats, options: ReadOptions, notes: list
     texts, codes = distinct(_labels(table, column))
     if len(texts) > MAX_LABELS:
         raise LimitError(f"The table has more than {MAX_LABELS:,} different dates. Give counts by period.")
-    year = options.year or _year_in_title(table)
-    labels = [_label(text, year) for text in texts]
+    labels = [_label(text, options.year) for text in texts]
+    if any(label and label.year is None for label in labels):
+        year = _year_in_title(table, notes)
+        labels = [_label(text, year) for text in texts]
     labels = _settle_order(labels, texts, column, options, notes)
     if column == "day":
         labels = [None if label and label.kind == "numbered" else label for label in labels]
     labels = _settle_numbered(labels, texts, "week" if options.week_system and column == "date" else column)
-    if any(label and label.year is None for label in labels):
-        fault = Fault("the periods have no year; add a year column, or give `year`", "year")
-        raise InputError.from_faults([fault])
     # A table with a line for week 53 in every year has blanks or zeros there when the year has none.
     is_week_53 = np.array([bool(label and label.kind == "week" and label.number == 53) for label in labels])
     counted = ~np.isnan(counts) & ~(is_week_53[codes] & (counts == 0))
@@ -71,15 +70,21 @@ def _labels(table: Table, column: str) -> pl.Series:
     return cells[column] + _JOIN + cells["year"].fill_null("?") if "year" in table else cells[column]
 
 
-def _year_in_title(table: Table) -> int | None:
+def _year_in_title(table: Table, notes: list[Note]) -> int:
     """A sheet named for a year, TabNet's period line, or the only year in the title."""
     lines = [" ".join(filter(None, row)) for row in table.sheet.above]
     periods = [line for line in lines if key(line).startswith(("periodo", "year", "ano"))]
     titles = [line for line in lines[:1] if not re.search(r"\d[-/.]\d", line)]
-    for text in (table.sheet.name, " ".join(periods), *titles):
-        if years := set(re.findall(r"\b(?:19|20)\d\d\b", text)):
-            return int(years.pop()) if len(years) == 1 else None
-    return None
+    found = (
+        set(re.findall(r"\b(?:19|20)\d\d\b", text)) for text in (table.sheet.name, " ".join(periods), *titles)
+    )
+    years = list(next(filter(None, found), ()))
+    if len(years) != 1:
+        raise InputError.from_faults(
+            [Fault("the periods have none; add a year column, or give `year`", "year")]
+        )
+    notes.append(Note("year", f"The year, {years[0]}, is from the title. Give `year` to change that."))
+    return int(years[0])
 
 
 def _label(text: str, year: int | None) -> Label | None:

@@ -20,7 +20,7 @@ from breakbone_forecaster.reading.measures import (
 from breakbone_forecaster.reading.options import ReadOptions
 from breakbone_forecaster.reading.periods import read_periods
 from breakbone_forecaster.reading.publishers import from_infodengue, is_infodengue, is_tabnet
-from breakbone_forecaster.reading.series import identify, without_totals
+from breakbone_forecaster.reading.series import identify, with_namesakes_apart, without_totals
 from breakbone_forecaster.reading.sheets import naming_sheets, stack, year_of
 from breakbone_forecaster.series import carry_forward
 from breakbone_shared.arrays import Floats
@@ -91,7 +91,7 @@ def _read(table: Table, options: ReadOptions, limits: Limits, notes: list[Note])
         notes.append(Note("rows_skipped", "Rows with neither a period nor a count were left out."))
     if np.isnan(counts).all():
         raise InputError.from_faults([Fault("no row has a count", "cases")])
-    series = identify(table, periods.days, notes)
+    series = identify(with_namesakes_apart(table, periods.days, notes), periods.days, notes)
     grid = Grid(series, place(periods, series.positions, table.rows, notes))
     measures = read_measures(table, notes)
     grid.check_size(1 + len(measures), limits)

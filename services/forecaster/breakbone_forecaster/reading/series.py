@@ -2,17 +2,18 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from breakbone_forecaster.panel import Note
 from breakbone_forecaster.reading.periods import PERIOD_COLUMNS
 from breakbone_shared.arrays import Dates, Integers
-from breakbone_shared.schema.series import DEFAULT_DISEASE, DEFAULT_LOCATION
+from breakbone_shared.schema.series import DEFAULT_DISEASE, DEFAULT_LOCATION, LOCATION
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.limits import refuse
-from breakbone_shared.tables.text import distinct, is_total, listed, quoted, tidy, words
+from breakbone_shared.tables.text import distinct, is_total, key, listed, quoted, tidy, words
 
 MAX_NAME_LENGTH = 200
 DISEASES = ("dengue", "chikungunya", "zika")
@@ -38,6 +39,27 @@ def without_totals(table: Table, notes: list[Note]) -> Table:
             table = table.keep(~table.cells[name].is_in(totals).fill_null(False).to_numpy())
             notes.append(Note("rows_skipped", f"Rows of totals were left out: {listed(sorted(totals), 4)}."))
     return table
+
+
+def with_namesakes_apart(table: Table, days: Dates, notes: list[Note]) -> Table:
+    """Two places of one name become Lima (North) and Lima (South), if a column tells them apart."""
+    aliases = set(map(key, LOCATION.aliases))
+    parent = next((name for name in table.others if key(table.headers[name]) in aliases), None)
+    if parent is None or "location" not in table:
+        return table
+    rows = table.cells.select("location", parent=pl.col(parent), day=pl.Series(days))
+    namesakes = (
+        rows.unique().filter(pl.struct("location", "day").is_duplicated())["location"].unique().drop_nulls()
+    )
+    if namesakes.is_empty():
+        return table
+    qualified = pl.when(pl.col("location").is_in(namesakes.implode())).then(
+        pl.format("{} ({})", "location", "parent")
+    )
+    message = f"Places that share a name were told apart by {quoted(table.headers[parent])}."
+    notes.append(Note("names_qualified", message))
+    names = rows.select(qualified.otherwise("location").alias("location")).to_series()
+    return replace(table, cells=table.cells.with_columns(names))
 
 
 def disease_in(text: str) -> str | None:
