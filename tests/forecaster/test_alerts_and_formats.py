@@ -72,6 +72,12 @@ def test_every_format_carries_the_same_numbers():
     assert period["incidence"]["median"] == pytest.approx(expected, abs=0.001)
 
 
+def test_a_table_written_in_pieces_is_the_same_table(monkeypatch):
+    whole = reply(format="samples")
+    monkeypatch.setattr("breakbone_forecaster.formats.tables.ROWS_IN_A_PIECE", 1)
+    assert reply(format="samples") == whole
+
+
 def test_mosqlimate_weeks_are_moved_to_sunday_with_a_note():
     outlook = run_forecast(replace(PANEL, dates=PANEL.dates + 1), AUTO, ForecastOptions(format="mosqlimate"))
     assert pl.read_csv(io.BytesIO(render(outlook)))["date"][:2].to_list() == ["2026-01-04", "2026-01-11"]

@@ -1,6 +1,7 @@
 """The endemic channel, and alerts from the probability of exceeding it."""
 
 from dataclasses import dataclass
+from math import isnan
 from typing import Literal
 
 import numpy as np
@@ -79,9 +80,9 @@ def _bands(usual: Floats, method: ChannelMethod) -> Floats:
 
 
 def reason(threshold: float, probability: float) -> str:
-    if threshold != threshold:  # NaN; this runs for every period of every series.
+    if isnan(threshold):
         return "There is no endemic channel without reports from this time of two earlier years."
-    if probability != probability:
+    if isnan(probability):
         return "There has been no report for over three months."
     return (
         f"{probability:.0%} chance of more than {threshold:,.0f} cases, the threshold for this time of year."

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from breakbone_forecaster.forecast import LEVELS
 from breakbone_shared.errors import Fault, InputError
 
 ALL_DISEASES = "all"
@@ -70,6 +71,10 @@ class ForecastOptions(Question):
         description="Where the season's total and peak are counted from. "
         "By default a horizon of half a year or more gets them for its last year.",
     )
+
+    @property
+    def values_a_period(self) -> int:
+        return self.samples if self.format == "samples" else len(LEVELS)
 
 
 class BacktestOptions(Question):

@@ -8,7 +8,6 @@ import numpy as np
 
 from breakbone_forecaster.catalogue import Choice
 from breakbone_forecaster.fitting import FIT_SECONDS, check_fitting, fits_needed, fitted
-from breakbone_forecaster.forecast import LEVELS
 from breakbone_forecaster.models.interface import FitOptions
 from breakbone_forecaster.options import ForecastOptions, Question
 from breakbone_forecaster.panel import Frequency, Note, Panel
@@ -20,6 +19,7 @@ from breakbone_forecaster.series import periods_since_report
 FULL_SKILL = {"day": 56, "week": 8, "month": 6}
 STALE_AFTER_DAYS = {"day": 14, "week": 28, "month": 92}
 SUNDAY = 6
+VALUES_A_PAST_PERIOD = 6
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def run_forecast(
 
 def forecast_cost(history: Panel, choice: Choice, options: ForecastOptions) -> Cost:
     panel = narrow(history, options)
-    per_period = options.samples if options.format == "samples" else len(LEVELS)
-    values = len(panel.cases) * (options.horizon * per_period + 6 * min(options.history, len(panel.dates)))
+    repeated = VALUES_A_PAST_PERIOD * min(options.history, len(panel.dates))
+    values = len(panel.cases) * (options.horizon * options.values_a_period + repeated)
     season = season_periods(panel, options.horizon, options.season_start)
     drawing = 1e-7 * SEASON_PATHS * options.horizon * len(panel.cases) if season else 0
     fitting = FIT_SECONDS * fits_needed(choice, options)

@@ -63,16 +63,15 @@ def forecast_json(outlook: Outlook) -> bytes:
         "forecasts": [],
     }
     series = (each for prediction in outlook.predictions for each in _series(outlook, prediction, notes))
-    return to_json(
-        {**head, "forecasts": [orjson.Fragment(bytes(memoryview(to_json(each)))) for each in series]}
-    )
+    # The copy frees the spare room that orjson leaves in each buffer.
+    encoded = [orjson.Fragment(bytes(memoryview(to_json(each)))) for each in series]
+    return to_json({**head, "forecasts": encoded})
 
 
 def backtest_reply(backtest: Backtest) -> BacktestReply:
     def scores(*keys: str) -> list[Any]:
-        return summarise(
-            backtest.outcomes.sort(keys, maintain_order=True), ["model", "disease", *keys[1:]]
-        ).to_dicts()
+        rows = summarise(backtest.outcomes, ["model", "disease", *keys])
+        return rows.sort("disease", *keys, maintain_order=True).to_dicts()
 
     return {
         "models": [replay.choice.describe() for replay in backtest.replays],
@@ -81,9 +80,9 @@ def backtest_reply(backtest: Backtest) -> BacktestReply:
         "origins": backtest.panel.dates[backtest.origins].tolist(),
         "alert_rule": _alert_rule(backtest.options),
         "notes": _notes(backtest.notes),
-        "by_model": scores("disease"),
-        "by_horizon": scores("disease", "horizon"),
-        "by_location": scores("disease", "location"),
+        "by_model": scores(),
+        "by_horizon": scores("horizon"),
+        "by_location": scores("location"),
     }
 
 

@@ -1,6 +1,8 @@
 """The CSV formats. A `disease` column is added only where there are several, and likewise `model_id`."""
 
-from collections.abc import Mapping
+import io
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,39 +16,59 @@ from breakbone_forecaster.panel import Panel
 from breakbone_forecaster.paths import sample_paths
 from breakbone_forecaster.predict import Prediction
 from breakbone_shared.arrays import Floats
+from breakbone_shared.tables import write_csv
+
+# Tables are made and written a piece at a time, so that only the finished bytes are ever held whole.
+ROWS_IN_A_PIECE = 100_000
 
 
-def forecast_table(outlook: Outlook) -> pl.DataFrame:
-    table = pl.concat(_disease_table(outlook, prediction) for prediction in outlook.predictions)
-    return _without_constant(table, {"disease": len(outlook.predictions)})
+def forecast_csv(outlook: Outlook) -> bytes:
+    pieces = (piece for prediction in outlook.predictions for piece in _pieces(outlook, prediction))
+    return _written(pieces, {"disease": len(outlook.predictions)})
 
 
-def backtest_table(backtest: Backtest) -> pl.DataFrame:
-    table = pl.concat(
+def backtest_csv(backtest: Backtest) -> bytes:
+    pieces = (
         _hubverse(backtest.panel.first(origin + 1), quantiles).with_columns(
             model_id=pl.lit(replay.choice.name)
         )
         for replay in backtest.replays
         for origin, quantiles in zip(backtest.origins, replay.quantiles, strict=True)
     )
-    kinds = {"disease": len(set(backtest.panel.diseases)), "model_id": len(backtest.replays)}
-    return _without_constant(table, kinds)
+    return _written(pieces, {"disease": len(set(backtest.panel.diseases)), "model_id": len(backtest.replays)})
 
 
-def _disease_table(outlook: Outlook, prediction: Prediction) -> pl.DataFrame:
-    panel, quantiles = prediction.panel, prediction.forecast.quantiles
-    match outlook.options.format:
-        case "samples":
-            paths = np.stack([each.T for each in sample_paths(panel, quantiles, outlook.options.samples)])
-            return _hubverse(panel, paths, "sample").cast({"value": pl.Int64})
-        case "mosqlimate":
-            table = _by_period(panel, {"pred": quantiles[..., MEDIAN], **_bounds(quantiles)})
-            moved = pl.col("date") + pl.duration(days=days_to_sunday(panel))
-            return table.drop_nulls("pred").drop("horizon").with_columns(moved)
-        case "table":
-            return _plain(outlook, prediction)
-        case _:
-            return _hubverse(panel, quantiles)
+def _written(pieces: Iterable[pl.DataFrame], kinds: Mapping[str, int]) -> bytes:
+    """One CSV, without those columns of `kinds` that have a single kind of value."""
+    file = io.BytesIO()
+    for piece in pieces:
+        text = write_csv(piece.drop(name for name, count in kinds.items() if count == 1))
+        file.write(text.partition(b"\n")[2] if file.tell() else text)
+    return file.getvalue()
+
+
+def _pieces(outlook: Outlook, prediction: Prediction) -> Iterator[pl.DataFrame]:
+    options, panel, quantiles = outlook.options, prediction.panel, prediction.forecast.quantiles
+    if options.format == "table":
+        yield _plain(outlook, prediction)
+    elif options.format == "mosqlimate":
+        table = _by_period(panel, {"pred": quantiles[..., MEDIAN], **_bounds(quantiles)})
+        moved = pl.col("date") + pl.duration(days=days_to_sunday(panel))
+        yield table.drop_nulls("pred").drop("horizon").with_columns(moved)
+    else:
+        count = math.ceil(len(quantiles) * options.horizon * options.values_a_period / ROWS_IN_A_PIECE)
+        for rows in np.array_split(np.arange(len(quantiles)), min(count, len(quantiles))):
+            part, values = panel.select(rows), quantiles[rows]
+            yield (
+                _samples(part, values, options.samples)
+                if options.format == "samples"
+                else _hubverse(part, values)
+            )
+
+
+def _samples(panel: Panel, quantiles: Floats, count: int) -> pl.DataFrame:
+    paths = np.stack([each.T for each in sample_paths(panel, quantiles, count)])
+    return _hubverse(panel, paths, "sample").cast({"value": pl.Int64})
 
 
 def _hubverse(panel: Panel, values: Floats, output_type: str = "quantile") -> pl.DataFrame:
@@ -62,7 +84,7 @@ def _hubverse(panel: Panel, values: Floats, output_type: str = "quantile") -> pl
             pl.col("date").alias("target_end_date"),
             "location",
             "disease",
-            output_type=pl.lit(output_type, pl.Categorical),
+            output_type=pl.lit(output_type),
             output_type_id=pl.Series(np.tile(ids, series * horizon)),
             value=pl.Series(values.ravel(), nan_to_null=True),
         )
@@ -92,7 +114,7 @@ def _by_period(panel: Panel, columns: Mapping[str, Any]) -> pl.DataFrame:
     rows, ahead = np.divmod(np.arange(series * horizon), horizon)
     keys = {
         "date": panel.future_dates(horizon)[ahead],
-        "horizon": ahead.astype(np.int16) + 1,
+        "horizon": ahead + 1,
         "location": pl.Series(panel.locations).gather(rows),
         "disease": pl.Series(panel.diseases).gather(rows),
     }
@@ -105,7 +127,3 @@ def _bounds(quantiles: Floats) -> dict[str, Floats]:
         for width in INTERVALS
         for side, bound in zip(("lower", "upper"), interval(quantiles, width), strict=True)
     }
-
-
-def _without_constant(table: pl.DataFrame, kinds: Mapping[str, int]) -> pl.DataFrame:
-    return table.drop(name for name, count in kinds.items() if count == 1)
