@@ -253,7 +253,7 @@ def test_an_ambiguous_file_names_what_settles_it(text, complaint, options):
     ("line", "complaint"),
     [
         ("2024-01-07,São Paulo,1", "duplicates row 8"),
-        ("2024-01-21,A,-1", "not -1"),
+        ("2024-01-21,A,-1", "-1 is negative"),
         ("2024-01-21,A,many", "'many'"),
         ("2024-01-21,,1", "is blank"),
         ("2024-02-30,A,1", "not a date"),

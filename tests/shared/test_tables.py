@@ -89,9 +89,9 @@ def test_numbers_as_people_write_them(cells, expected):
     ("column", "cell", "complaint"),
     [
         ("platelets", "1,050", "could be 1.05 or 1050"),
-        ("platelets", "<20", "must be a number"),
+        ("platelets", "<20", "not a number"),
         ("age", "6 months", "in years"),
-        ("age", "inf", "must be a number"),
+        ("age", "inf", "not a number"),
         ("temperature_c", "102", "°C"),
         ("illness_day", "2.5", "whole number"),
         *[("fever", cell, "yes or no") for cell in ("maybe", "-1", "2", "yes?", "0.1")],

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Unpack, cast, overload
 
 import orjson
 import polars as pl
@@ -95,12 +95,8 @@ class Calls(ABC):
         reply = self.backtest_reply(data, **options)
         if reply["notes"]:
             warnings.warn(" ".join(note["message"] for note in reply["notes"]), DataNote, stacklevel=2)
-        scores = {
-            "model": reply["by_model"],
-            "horizon": reply["by_horizon"],
-            "location": reply["by_location"],
-        }
-        return like(data, pl.DataFrame(scores[by], infer_schema_length=None))
+        scores = cast(Mapping[str, Any], reply)[f"by_{by}"]
+        return like(data, pl.DataFrame(scores, infer_schema_length=None))
 
     def backtest_reply(self, data: Data, **options: Unpack[BacktestArguments]) -> BacktestReply:
         return _BACKTEST_REPLY.validate_json(self._answer("backtest", payload(data), options).content)

@@ -8,8 +8,12 @@ import polars as pl
 from breakbone_shared.errors import InputError
 from breakbone_shared.tables.writing import as_written
 
-_TEXT_COLUMNS = ("id", "location", "disease", "model", "error", "reasons", "not_asked")
-_DATE_COLUMNS = ("date", "reference_date", "target_end_date")
+# Columns whose type their values do not show: identifiers may be digits, and any may be all blank.
+_TYPES: dict[str, type[pl.DataType]] = {
+    **dict.fromkeys(("id", "location", "disease", "model"), pl.String),
+    **dict.fromkeys(("date", "reference_date", "target_end_date"), pl.Date),
+    **dict.fromkeys(("probability", "threshold", "base_value", "shap"), pl.Float64),
+}
 
 
 class PandasFrame(Protocol):
@@ -54,14 +58,11 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
 
 def from_csv(content: bytes) -> pl.DataFrame:
     """A service's CSV with its types back, and its identifiers as they were sent."""
-    texts = dict.fromkeys(_TEXT_COLUMNS, pl.String)
     header = content.partition(b"\n")[0].decode().split(",")
-    types = {name: pl.Float64 for name in header if name.startswith(("shap_", "probability", "threshold"))}
-    types |= {
-        name: kind for name, kind in (texts | dict.fromkeys(_DATE_COLUMNS, pl.Date)).items() if name in header
-    }
+    kinds = {name: "shap" if name.startswith("shap_") else name for name in header}
+    types = {name: _TYPES[kind] for name, kind in kinds.items() if kind in _TYPES}
     frame = pl.read_csv(content, schema_overrides=types, infer_schema_length=None)
-    return frame.with_columns(as_written(frame[name]) for name in texts if name in header)
+    return frame.with_columns(as_written(column) for column in frame.select(pl.selectors.string()))
 
 
 def like(given: Data, frame: pl.DataFrame, *, same_rows: bool = False) -> Any:

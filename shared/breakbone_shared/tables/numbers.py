@@ -52,8 +52,10 @@ def parse_numbers(table: Table, feature: Feature, *, counts: bool = False) -> tu
 def _number(text: str, mark: Mark | None, feature: Feature) -> float | str:
     """The number, or what is wrong with the text."""
     parts = _WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", text[:80]).replace("\u2212", "-").strip())
-    if parts is None or len(text) > 80 or (parts[2] and not (feature.unit and unit_fits(feature, parts[2]))):
-        return np.nan if is_unknown(text) else f"must be {feature.expected}, not {quoted(text)}"
+    if parts is None or len(text) > 80:
+        return np.nan if is_unknown(text) else f"{quoted(text)} is not a number"
+    if parts[2] and not (feature.unit and unit_fits(feature, parts[2])):
+        return f"must be {feature.expected}, not {quoted(text)}"
     readings = {
         each: float(re.sub(f"[{other}' ]", "", parts[1]).replace(",", "."))
         for each, other in _MARKS.items()
@@ -96,4 +98,11 @@ def _blank_out_of_range(numbers: Floats, feature: Feature, table: Table) -> Iter
         wrong |= numbers % 1 > 0
     found, expected = zip(numbers[wrong], table.rows[wrong], strict=True), feature.expected
     numbers[wrong] = np.nan
-    return (Fault(f"must be {expected}, not {value:.12g}", feature.name, int(row)) for value, row in found)
+    return (
+        Fault(
+            f"{value:.12g} is negative" if value < 0 == low else f"must be {expected}, not {value:.12g}",
+            feature.name,
+            int(row),
+        )
+        for value, row in found
+    )
