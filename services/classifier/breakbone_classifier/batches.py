@@ -48,7 +48,7 @@ class Batch:
         errors = [str(InputError.from_faults(faults)) if faults else None for faults in self.patients.faults]
         return pl.DataFrame(
             {
-                "row": pl.Series(self.patients.rows, dtype=pl.Int64),
+                "position": np.arange(1, len(self.patients) + 1),
                 "id": pl.Series(
                     [None if each is None else str(each) for each in self.patients.ids], dtype=pl.String
                 ),
