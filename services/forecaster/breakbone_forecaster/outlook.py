@@ -82,7 +82,7 @@ def age_in_days(frequency: Frequency, period: date) -> int:
 
 
 def latest_report(panel: Panel) -> date:
-    latest: date = panel.dates[-1 - periods_since_report(np.fmax.reduce(panel.cases))].item()
+    latest: date = panel.dates[-1 - int(periods_since_report(np.fmax.reduce(panel.cases)))].item()
     return latest
 
 

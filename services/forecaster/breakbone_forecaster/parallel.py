@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import Context, ContextVar
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
@@ -46,15 +47,15 @@ def spread(
     work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], seconds: float, label: str
 ) -> list[Result]:
     """`work(*task)` for each task, in order. `seconds` is the estimated cost of them all."""
+    if len(tasks) == 1:
+        return [work(*tasks[0])]
     chosen = _WORKERS.get()
-    if chosen.jobs == 1 or seconds < chosen.least_seconds or len(tasks) == 1:
+    if chosen.jobs == 1 or seconds < chosen.least_seconds:
         # In an empty context, as in a worker, so that work within the work is not spread again.
         results = (Context().run(work, *task) for task in tasks)
     else:
         results = Parallel(chosen.jobs, return_as="generator")(delayed(work)(*task) for task in tasks)
-    if chosen.show_progress:
-        return list(tqdm(results, label, total=len(tasks), disable=len(tasks) == 1))
-    return list(results)
+    return list(tqdm(results, label, total=len(tasks)) if chosen.show_progress else results)
 
 
 @contextmanager
@@ -71,10 +72,10 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 def _dask_client(address: str) -> Any:
     try:
-        from distributed import Client
+        distributed = import_module("distributed")
     except ModuleNotFoundError as error:
         raise BreakboneError("--dask needs the `dask` extra: pip install '.[dask]' in a clone") from error
     try:
-        return Client(address, timeout=10)
+        return distributed.Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise BreakboneError(f"no Dask scheduler answers at {address}: {error}") from error

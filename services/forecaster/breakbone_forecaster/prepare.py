@@ -98,10 +98,8 @@ def history_notes(panel: Panel, incomplete: Integers, marked: int) -> Iterator[N
             message = "A count marked incomplete is already well above those before it, so it was used."
             yield panel.note(row, "incomplete_surge", message)
         if incomplete[row]:
-            cause = "marked incomplete" if marked else "an implausible drop, and was treated as incomplete"
-            message = (
-                f"The last {span(incomplete[row])} of counts is {cause}: it was left out of the forecast."
-            )
+            cause = "Marked as incomplete" if marked else "An implausible drop was treated as incomplete"
+            message = f"{cause}: the forecast leaves out the last {span(incomplete[row])}."
             yield panel.note(row, "incomplete" if marked else "late_reports", message)
         if stopped[row] > incomplete[row]:
             message = (

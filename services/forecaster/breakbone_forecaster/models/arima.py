@@ -47,14 +47,11 @@ class Arima:
 
     def forecast(self, panel: Panel, horizon: int) -> Forecast:
         reason = f"needs {FEWEST_REPORTS} reports among the last {PERIODS_USED} periods"
-        return with_fallback(
-            self.name,
-            panel,
-            horizon,
-            long_enough(panel),
-            reason,
-            lambda part: self._run(part, tasks(part, horizon, self._orders)),
-        )
+
+        def run(part: Panel) -> Forecast:
+            return self._run(part, tasks(part, horizon, self._orders))
+
+        return with_fallback(self.name, panel, horizon, long_enough(panel), reason, run)
 
     def cost(self, panel: Panel, horizon: int) -> float:
         return SECONDS_A_SERIES * len(panel.cases)
@@ -135,8 +132,8 @@ def quantiles_of(task: Task, fit: Fit) -> Floats:
     squares = (task.values - fit.mean[:length]) ** 2 / fit.variance[:length]
     seen = ~np.isnan(squares)
     (steady, counting), _ = nnls(np.c_[np.ones(seen.sum()), smallness[:length][seen]], squares[seen])
-    # Counting noise does not accumulate from step to step as the epidemic's own changes do.
     fitted = (steady + counting * smallness[length:]).clip(0.2, 3)
+    # Counting noise does not accumulate as the epidemic's own changes do, so its part fades with the horizon.
     share = np.sqrt(np.nanmin(fit.variance) / fit.variance[length:])
     deviation = np.sqrt(fit.variance[length:] * fitted**share)
     return from_logs(fit.mean[length:, None] + deviation[:, None] * NORMAL_SCORES)

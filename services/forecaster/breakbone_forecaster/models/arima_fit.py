@@ -119,7 +119,7 @@ class _Problem:
         if not _is_stable(order, arma):
             return np.inf, np.zeros(len(guess))
         size = len(arma) + 2 - order.differences
-        variance = max(np.mean(self._shocks(arma, order, errors) ** 2), LEAST_VARIANCE)
+        variance = max(float(np.mean(self._shocks(arma, order, errors) ** 2)), LEAST_VARIANCE)
         return self.count * (np.log(variance) + 2 * size / (self.count - size - 1)), arma
 
     def refine(self, order: Order, arma: Floats) -> tuple[Floats, Floats, int]:
