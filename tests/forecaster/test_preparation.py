@@ -64,6 +64,8 @@ def test_a_final_dip_is_named_and_not_forecast_as_a_collapse(model, frequency):
         ([140, 95, 65, 44, 30, 20], 0),
         ([20, 200], 0),
         ([20, np.nan], 0),
+        ([np.nan, 150], 0),
+        ([np.nan, 20], 1),
     ],
 )
 def test_which_endings_are_a_dip(ending, length):

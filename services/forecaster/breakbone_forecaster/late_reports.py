@@ -11,7 +11,8 @@ LONGEST_DIP = {"day": 5, "week": 3, "month": 1}
 LEAST_STEP = {"day": 0.15, "week": 0.15, "month": 0.25}
 RECENT_PERIODS = 156
 FEWEST_CASES = 12
-DEEP_FALL, MARKED_FALL = np.log(0.5), np.log(0.8)
+DEEP_FALL, MARKED_FALL, STEEPEST_RISE = np.log(0.5), np.log(0.8), 0.5
+# In standard deviations of the series' own steps.
 IMPLAUSIBLE_ALONE, IMPLAUSIBLE_TOGETHER, SURGE = -3.0, -1.5, 2.0
 FEWEST_TOGETHER = 4
 
@@ -23,8 +24,9 @@ def dip_lengths(panel: Panel) -> Integers:
     roughness = _roughness(panel, logs)
     for length in range(1, min(LONGEST_DIP[panel.frequency], logs.shape[1] - 2) + 1):
         before, earlier = logs[:, -length - 1], logs[:, -length - 2]
+        before = np.where(np.isnan(before), earlier, before)
         # The way back from a one-period spike is no dip, nor is a decline that was already under way.
-        level = np.fmin(before, earlier + 0.5)
+        level = np.fmin(before, earlier + STEEPEST_RISE)
         trend = np.fmin(before - earlier, 0) / 2 * length
         fall = logs[:, -1] - level - np.fmin(trend, _usual_change(panel, length))
         surprise = fall / (roughness * _step_size(panel, level) * np.sqrt(length))
