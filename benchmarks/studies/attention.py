@@ -7,7 +7,7 @@ from scipy import stats
 from tqdm import tqdm
 
 from benchmarks.common import print_table
-from benchmarks.studies.harness import Task, auto_model, between, real_panel, study_cache
+from benchmarks.studies.harness import Task, begin_study, between, real_panel
 
 STATES = ("Johor", "Kelantan", "Melaka", "PulauPinang", "Selangor")
 PAPER_RMSE = {
@@ -26,7 +26,7 @@ SEEDS = 5
 
 
 def main():
-    cached = study_cache(__doc__)
+    auto, cached = begin_study(__doc__)
     panel = between(real_panel("malaysia_monthly"), "2010-01-01", "2016-12-01")
     task = Task(panel.select(np.isin(panel.locations, STATES)), split="2014-12-01", horizon=1)
 
@@ -48,7 +48,7 @@ def main():
         "ssa-lstm, log scale, cases alone": run("ssa-lstm", inputs="none"),
         "lstm, log scale, cases alone": run("lstm", inputs="none"),
         "baseline": task.baseline,
-        "auto": task.quantiles(auto_model()),
+        "auto": task.quantiles(auto),
     }
     print_table(
         [

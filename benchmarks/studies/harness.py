@@ -18,19 +18,20 @@ from breakbone_forecaster.training.published.fit import fit
 from breakbone_shared.bundle import load_bundle
 
 
-def study_cache(description):
-    """A function of (key, compute) that saves what it computes and, with --reuse, reads it back."""
+def begin_study(description):
+    """`auto`, and a function of (key, compute) that saves its result and, with --reuse, reads it back."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--reuse", action="store_true", help="keep the last run's fitted models' forecasts")
-    reuse = parser.parse_args().reuse
+    parser.add_argument("--auto", default=registry.SHIPPED_BUNDLES / "auto", help="another bundle of auto")
+    arguments = parser.parse_args()
 
     def cached(key, compute):
         path = scratch_file(f"studies/{'_'.join(map(str, key))}.npy")
-        if not (reuse and path.exists()):
+        if not (arguments.reuse and path.exists()):
             np.save(path, compute())
         return np.load(path)
 
-    return cached
+    return registry.load(load_bundle(arguments.auto)), cached
 
 
 def real_panel(name):
@@ -51,10 +52,6 @@ def between(panel, first, last):
 
 def periods_until(panel, date):
     return int(np.searchsorted(panel.dates, np.datetime64(date), side="right"))
-
-
-def auto_model():
-    return registry.load(load_bundle(registry.SHIPPED_BUNDLES / "auto"))
 
 
 @dataclass(frozen=True)

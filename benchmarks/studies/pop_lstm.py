@@ -9,7 +9,7 @@ from scipy.stats import wilcoxon
 from tqdm import tqdm
 
 from benchmarks.common import data_file, print_table
-from benchmarks.studies.harness import Task, auto_model, real_panel, study_cache
+from benchmarks.studies.harness import Task, begin_study, real_panel
 from breakbone_forecaster.forecast import MEDIAN
 from breakbone_forecaster.models.published.recipes import RECIPES
 
@@ -45,7 +45,7 @@ def tasks():
 
 
 def main():
-    cached = study_cache(__doc__)
+    auto, cached = begin_study(__doc__)
     daily, running = tasks()
 
     def run(task, scale, cell):
@@ -54,7 +54,7 @@ def main():
         )
 
     new_cases = {f"{cell}, new cases": run(daily, "log", cell) for cell in tqdm(CELLS, disable=None)}
-    new_cases |= {"baseline": daily.baseline[None], "auto": daily.quantiles(auto_model())[None]}
+    new_cases |= {"baseline": daily.baseline[None], "auto": daily.quantiles(auto)[None]}
     so_far = running.panel.cases[:, running.origins - 1].T[..., None]
     totals = {f"{cell}, totals": run(running, "count", cell)[..., MEDIAN] for cell in CELLS}
     totals |= {name: so_far + each[..., MEDIAN].cumsum(axis=-1) for name, each in new_cases.items()}

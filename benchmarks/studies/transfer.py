@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from benchmarks.common import ROOT, print_table
-from benchmarks.studies.harness import Task, auto_model, between, periods_until, real_panel, study_cache
+from benchmarks.studies.harness import Task, begin_study, between, periods_until, real_panel
 from breakbone_forecaster.forecast import MEDIAN
 from breakbone_forecaster.models import registry
 from breakbone_forecaster.prepare import choose_disease
@@ -74,9 +74,9 @@ def regions():
     yield Region("colombia", colombia, "2015-12-31", "2016-12-31", "zika", "rt,cluster", places)
 
 
-def transfer_results(region, cached):
+def transfer_results(region, auto, cached):
     """For each disease forecast, each row's quantiles."""
-    target, auto = region.target, auto_model()
+    target = region.target
     plans = {
         target: {
             "dengue as it is": ["dengue"],
@@ -158,12 +158,12 @@ def print_inputs(region, cached):
 
 
 def main():
-    cached = study_cache(__doc__)
+    auto, cached = begin_study(__doc__)
     figure = Figure(figsize=(10.5, 3.7), layout="constrained")
     panels = iter(figure.subplots(1, 3))
     brazil, colombia = regions()
     for region in (brazil, colombia):
-        results = transfer_results(region, cached)
+        results = transfer_results(region, auto, cached)
         dropout_intervals = cached(("dropout", region.name), region.dropout_intervals)
         for place in region.places:
             print_place(region, place, results, dropout_intervals)
