@@ -42,3 +42,6 @@ export function newestOnly() {
 }
 
 export const onNewKey = (listener) => byId("api-key").addEventListener("change", listener);
+
+// The browser may keep a page alive for the Back button.
+addEventListener("pagehide", () => (byId("api-key").value = ""));

@@ -40,7 +40,7 @@ export const answers = () =>
 /** An answer as it was given, such as "Rash: no" or "Age: 8 months". */
 export function inWords(name) {
   const chosen = fieldOf(name).querySelector("input:checked + span");
-  const answer = chosen ? chosen.textContent.toLowerCase() : `${typed(name)} ${unitOf(name)}`.trim();
+  const answer = chosen ? chosen.textContent.toLowerCase() : `${typed(name)}\u00a0${unitOf(name)}`.trim();
   return `${labelOf(name)}: ${answer}`;
 }
 

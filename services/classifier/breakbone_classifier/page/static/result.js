@@ -5,7 +5,7 @@ import { fieldOf, goToField, inWords, isDangerSign, labelOf, labelsOf } from "./
 import { problemBox } from "./problem.js";
 import { nextQuestion } from "./question.js";
 import { waterfall } from "./waterfall.js";
-import { chance } from "./words.js";
+import { chance, plural } from "./words.js";
 
 export const LEVELS = {
   emergency: "Emergency",
@@ -73,7 +73,14 @@ function likelihood({ probability, evidence }) {
   );
 }
 
-function reasons({ probability, explanation, evidence }) {
+/** A full screening gives many a no that the model cannot use, so those are counted, not named. */
+function unusedText(names, given) {
+  const noes = names.filter((name) => given[name] === false).length;
+  const named = labelsOf(names.filter((name) => given[name] !== false));
+  return [named, noes && `${plural(noes, "answer")} of no`].filter(Boolean).join(", and ");
+}
+
+function reasons({ probability, explanation, evidence }, given) {
   return el(
     "section",
     { class: "stack" },
@@ -91,7 +98,7 @@ function reasons({ probability, explanation, evidence }) {
     el(
       "div",
       { class: "hint" },
-      fact("Left out of the chance, for lack of data", labelsOf(evidence.not_learned)),
+      fact("Left out of the chance, for lack of data", unusedText(evidence.not_learned, given)),
       fact(
         "Beyond what the model has seen, so read as its nearest usual value",
         labelsOf(evidence.out_of_range),
@@ -104,7 +111,7 @@ function reasons({ probability, explanation, evidence }) {
 function record(given, model) {
   const names = Object.keys(given);
   const answered = (value) => labelsOf(names.filter((name) => given[name] === value));
-  const values = names.filter((name) => typeof given[name] !== "boolean");
+  const values = names.filter((name) => typeof given[name] !== "boolean" && name !== "id");
   return el(
     "section",
     { class: "record print-only" },
@@ -136,7 +143,7 @@ export function assessmentView(reply, given, onAnswer) {
     letterhead(given),
     whatToDo(reply),
     likelihood(reply),
-    reply.explanation && reasons(reply),
+    reply.explanation && reasons(reply, given),
     reply.next_question && nextQuestion(reply.next_question, onAnswer),
     record(given, reply.model),
   ];

@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 import { inWords } from "./fields.js";
-import { chance, plural } from "./words.js";
+import { chance, hundredths, plural } from "./words.js";
 
 const MOST_STEPS = 7;
 const LEAST_STEP = 0.01;
@@ -43,7 +43,7 @@ export function waterfall({ base_value: start, contributions }, probability) {
     const from = reached;
     reached += change;
     // Differences of rounded totals, so that the points shown add up.
-    const points = Math.abs(Math.round(reached * 100) - Math.round(from * 100));
+    const points = Math.abs(hundredths(reached) - hundredths(from));
     const direction = change > 0 ? "raises" : "lowers";
     return line(direction, label, from, reached, points ? `${direction} by ${points}` : "little effect");
   });

@@ -42,8 +42,8 @@ async function run(takeFocus = false) {
 }
 
 function choose(name, read) {
+  if (counts) forgetFileSettings();
   counts = { name, read };
-  forgetFileSettings();
   run(true);
 }
 

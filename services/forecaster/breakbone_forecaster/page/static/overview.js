@@ -27,7 +27,7 @@ export function rankingTable(rows, forecast, open) {
       ["Alert", (series) => badge(series.alert)],
       ["Highest chance above threshold", likelihood, "number"],
       [
-        `In the ${forecast.frequency} of`,
+        `Which ${forecast.frequency}`,
         ({ worst }) => worst && periodDate(worst.date, forecast.frequency),
         "wide date",
       ],

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+from tests.pages.browser import CHROMIUM, DESKTOP, chromium
+
+
+# Not for the session: Playwright holds this thread's event loop, which other tests need.
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL. The test fails on a script error, a policy violation or a request outside that URL."""
+    contexts, mishaps = [], []
+
+    def open_page(url, viewport=DESKTOP, prepare=lambda page: None, **options):
+        contexts.append(browser.new_context(viewport=viewport, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", mishaps.append)
+        page.on("console", lambda line: "Content Security" in line.text and mishaps.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith((url, "blob:")) or mishaps.append(sent.url))
+        prepare(page)
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not mishaps
