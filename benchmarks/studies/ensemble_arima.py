@@ -21,7 +21,7 @@ from breakbone_forecaster.options import BacktestOptions
 from breakbone_forecaster.scores import summarise
 
 CODES = ("3301702", "3302007", "3302858", "3303203", "3303500", "3304557", "3305109")
-FIT_UNTIL = "2014-12-31"
+FIT_UNTIL, BRAZIL_UNTIL = "2014-12-31", "2022-06-19"
 HORIZON, STEP = 4, 5
 
 
@@ -82,19 +82,22 @@ def paper_error_rows(panel, origins):
         }
 
 
-if __name__ == "__main__":
-    rio, municipalities = around_rio()
-    fitted = periods_until(rio, FIT_UNTIL)
-    print("Fit to 2010-14, by the paper's recipe\n")
-    print_table(list(fit_rows(rio.first(fitted), municipalities)), digits=1)
-
-    options = BacktestOptions(
-        horizon=HORIZON, origins=(len(rio.dates) - HORIZON - fitted) // STEP + 1, step=STEP
-    )
-    backtest = run_backtest(rio, list(map(Catalogue().choose, ("arima", "ensemble-arima", "auto"))), options)
-    print(f"Out of sample, from {len(backtest.origins)} origins after 2014: the paper's recipe\n")
-    print_table(list(paper_error_rows(rio, backtest.origins)))
-    print("The same origins: the product's models, on log counts with a yearly cycle\n")
+def backtest_after(panel, last_day, models):
+    count = (len(panel.dates) - HORIZON - periods_until(panel, last_day)) // STEP + 1
+    options = BacktestOptions(horizon=HORIZON, origins=count, step=STEP)
+    backtest = run_backtest(panel, list(map(Catalogue().choose, models)), options)
+    print(f"The product's models, on log counts with a yearly cycle, from {count} origins after {last_day}\n")
     scores = summarise(backtest.outcomes, ["model"]).select("model", "relative_wis", "coverage_90", "mae")
     print_table(scores.to_dicts())
-    print(*(note.message for note in backtest.notes), sep="\n")
+    return backtest.origins
+
+
+if __name__ == "__main__":
+    rio, municipalities = around_rio()
+    print("Fit to 2010-14, by the paper's recipe\n")
+    print_table(list(fit_rows(rio.first(periods_until(rio, FIT_UNTIL)), municipalities)), digits=1)
+    later_origins = backtest_after(rio, FIT_UNTIL, ("arima", "ensemble-arima"))
+    print("The paper's recipe, from the same origins\n")
+    print_table(list(paper_error_rows(rio, later_origins)))
+    # `auto` was pretrained on Brazil, so it is scored only after the last week that it saw.
+    backtest_after(rio, BRAZIL_UNTIL, ("arima", "ensemble-arima", "auto"))
