@@ -11,7 +11,9 @@ from typing_extensions import TypedDict
 from breakbone_classifier.explainers.game import Game, largest_first
 from breakbone_shared.arrays import Floats
 
-STEPS = 32
+STEPS = 64
+# As a share of one step. Wider differences would straddle ReLU kinks; narrower ones, drown in rounding.
+PROBE_WIDTH = 0.1
 
 
 class IntegratedGradients(TypedDict):
@@ -24,15 +26,15 @@ class IntegratedGradients(TypedDict):
 
 @cache
 def _probes(count: int) -> Floats:
-    """Around the middle of each step, each finding is moved alone by half a step back and half forward."""
+    """Around the middle of each step, each finding is moved alone, a little back and a little forward."""
     middles = np.arange(STEPS)[:, None, None, None] + 0.5
-    moves = np.multiply.outer([-0.5, 0.5], np.eye(count))
+    moves = np.multiply.outer([-0.5, 0.5], PROBE_WIDTH * np.eye(count))
     return ((middles + moves) / STEPS).reshape(STEPS * 2 * count, count).astype(np.float32)
 
 
 def integrate(game: Game, count: int) -> Floats:
     back, forward = game(_probes(count)).reshape(STEPS, 2, count).sum(axis=0, dtype=np.float64)
-    return np.asarray(forward - back)
+    return np.asarray((forward - back) / PROBE_WIDTH)
 
 
 def explain_by_gradients(game: Game, findings: Sequence[str]) -> IntegratedGradients:
