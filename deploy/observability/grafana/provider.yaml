@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: Breakbone
+    folder: Breakbone
+    options: { path: /etc/grafana/dashboards }
