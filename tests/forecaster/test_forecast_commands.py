@@ -83,7 +83,7 @@ def test_a_bundle_is_replaced_only_by_a_better_one():
         ("forecast two.csv --horizon 0", "--horizon"),
         ("forecast two.csv --model prophet", "choose from auto, baseline"),
         ("forecast two.csv --model .", "not a whole bundle"),
-        ("forecast two.csv --output two.csv", "is the history itself"),
+        ("forecast two.csv --output two.csv", "would overwrite the input"),
         ("forecast two.csv --train-disease dengue", "train_disease"),
         ("backtest two.csv --output missing/out.csv", "there is no folder"),
         ("train forecaster two.csv --model seasonal --output out", "has no training step"),

@@ -7,7 +7,7 @@ import click
 
 from breakbone.commands import series_shared as shared
 from breakbone.commands.model_options import ModelCommand, gather
-from breakbone.commands.output import write_output
+from breakbone.commands.output import check_outputs, write_output
 
 if TYPE_CHECKING:
     from breakbone_forecaster.replies import BacktestReply
@@ -55,7 +55,7 @@ def command(
     from breakbone_forecaster.options import BacktestOptions
     from breakbone_forecaster.parallel import workers
 
-    shared.check_outputs(series_file, output)
+    check_outputs(series_file, output)
     options, fit = gather(BacktestOptions, given | {"format": "hubverse"}), gather(FitOptions, given)
     choices = list(map(shared.local_catalogue().choose_or_open, options.model))
     history = shared.read_history(series_file, given)

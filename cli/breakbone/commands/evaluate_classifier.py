@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from breakbone.commands.output import write_output
-from breakbone.commands.series_shared import check_outputs
+from breakbone.commands.output import check_outputs, write_output
 from breakbone.commands.train_classifier import labelled_file_options
 
 

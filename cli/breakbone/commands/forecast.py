@@ -7,7 +7,7 @@ import click
 
 from breakbone.commands import series_shared as shared
 from breakbone.commands.model_options import ModelCommand, gather
-from breakbone.commands.output import write_output
+from breakbone.commands.output import check_outputs, write_output
 
 
 @click.command(
@@ -40,7 +40,7 @@ def command(
     from breakbone_forecaster.outlook import run_forecast
     from breakbone_forecaster.parallel import workers
 
-    shared.check_outputs(series_file, output, report)
+    check_outputs(series_file, output, report)
     if output and output.suffix.lower() == ".csv":
         given["format"] = given["format"] or "hubverse"
     options, fit = gather(ForecastOptions, given), gather(FitOptions, given)

@@ -44,15 +44,6 @@ def local_catalogue() -> "Catalogue":
     return Catalogue(ForecasterSettings.from_environment().forecaster_bundles)
 
 
-def check_outputs(history: Path, *outputs: Path | None) -> None:
-    """Before the work, so that none is lost to a typing mistake, and nor is the history."""
-    for path in filter(None, outputs):
-        if not path.parent.is_dir():
-            raise click.ClickException(f"cannot write {path}: there is no folder {path.parent}")
-        if path.resolve() == history.resolve():
-            raise click.ClickException(f"{path} is the history itself: choose another name for the result")
-
-
 def print_notes(notes: Iterable["Note"]) -> None:
     by_code = defaultdict(list)
     for note in notes:
