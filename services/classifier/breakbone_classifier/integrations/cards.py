@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from breakbone_classifier.integrations.chart import Chart, read_chart
 from breakbone_classifier.integrations.elements import UNDATED, find
-from breakbone_classifier.integrations.facts import Fact, facts_in
+from breakbone_classifier.integrations.facts import UNREAD_CONDITION, Fact, facts_in
 from breakbone_classifier.integrations.prefetch import TEMPLATES, read_prefetch
 from breakbone_classifier.integrations.risk_assessment import assess
 from breakbone_classifier.integrations.values import gravity
@@ -36,6 +36,7 @@ INDICATORS: dict[Level, Indicator] = {
     "routine": "info",
 }
 FEVER_UNKNOWN = "None is given, because the record shows no fever in the last 7 days."
+UNREAD = "The record has a recent open condition whose code Breakbone does not know. It may be graver."
 LONGEST_SUMMARY = 139
 WARNING_SIGN = gravity("abdominal_pain", True)
 
@@ -83,6 +84,7 @@ def _urgency_card(reply: Assessment | Refusal, chart: Chart) -> Card:
     dated = [f"{each['text']}{_when(chart.facts[each['feature']])}" for each in reasons]
     sections = {
         "Why": _bullets(dated),
+        "Not read": UNREAD if UNREAD_CONDITION in chart.facts else "",
         "What to do": _bullets(reply["advice"]),
         "Not asked": markdown(labels(urgency["not_asked"])),
         "Too old or undated to use": markdown(labels(chart.outdated)),

@@ -34,15 +34,20 @@ def find(element: object, path: str) -> list[Any]:
     """Everything at a dotted path, with lists flattened as in FHIRPath."""
     found = [element]
     for name in path.split("."):
-        children = (each.get(name) for each in found if isinstance(each, dict))
-        found = [one for child in children for one in (child if isinstance(child, list) else [child])]
-    return [each for each in found if each is not None]
+        parents, found = found, []
+        for parent in parents:
+            if isinstance(parent, dict) and (child := parent.get(name)) is not None:
+                found += child if isinstance(child, list) else [child]
+    return found
 
 
 def text(element: object, *paths: str) -> str:
     """The first text at any of the paths, or an empty one."""
-    texts = (each.strip() for path in paths for each in find(element, path) if isinstance(each, str))
-    return next(filter(None, texts), "")
+    for path in paths:
+        for each in find(element, path):
+            if isinstance(each, str) and (stripped := each.strip()):
+                return stripped
+    return ""
 
 
 def codes(element: object, path: str) -> list[tuple[str, str]]:

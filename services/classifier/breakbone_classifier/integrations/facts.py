@@ -44,6 +44,7 @@ NOW = Age(timedelta(0), timedelta(0))
 YEAR = timedelta(days=365.25)
 STORED = "meta.lastUpdated"
 STRAY_ANSWER = "questionnaire"
+UNREAD_CONDITION = "unread_condition"
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,9 @@ class Fact:
 
 
 def facts_in(resource: Resource, now: datetime) -> Iterator[Fact]:
-    """Other kinds of resource, and those withdrawn, say nothing."""
-    read = _READERS.get(text(resource, "resourceType"))
-    if read and VOID.isdisjoint([text(resource, "status"), *_statuses(resource, "verificationStatus")]):
-        yield from read(resource, now)
+    """For a kind of resource among `READERS`. One that was withdrawn says nothing."""
+    if VOID.isdisjoint([text(resource, "status"), *_statuses(resource, "verificationStatus")]):
+        yield from READERS[text(resource, "resourceType")](resource, now)
 
 
 def _statuses(resource: Resource, name: str) -> list[str]:
@@ -91,7 +91,7 @@ def _condition(condition: Resource, now: datetime) -> Iterator[Fact]:
     names = _names(condition) & SIGNS.keys()
     if ended == UNDATED and OVER.isdisjoint(_statuses(condition, "clinicalStatus")):
         age = min({began, recorded} - {UNDATED}, default=age_of(condition, now, STORED))
-        yield from (Fact(name, age, True, ongoing=True) for name in names)
+        yield from (Fact(name, age, True, ongoing=True) for name in names or [UNREAD_CONDITION])
     elif dates := [each for each in (ended, began, recorded) if each != UNDATED]:
         yield from (Fact(name, dates[0], True) for name in names & EPISODES)
 
@@ -164,7 +164,7 @@ def _response(response: Resource, now: datetime) -> Iterator[Fact]:
             yield Fact(STRAY_ANSWER, age, problem="has an answer under an unknown linkId")
 
 
-_READERS = {
+READERS = {
     "Patient": _patient,
     "Condition": _condition,
     "Observation": _observation,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from breakbone_classifier.integrations.elements import Resource, find, text
+from breakbone_classifier.integrations.facts import READERS
 from breakbone_classifier.integrations.terminology import (
     BLOOD_COUNT,
     PREGNANCY_STATUS,
@@ -60,7 +61,7 @@ def read_prefetch(prefetch: Mapping[str, object], patient_id: str) -> Prefetched
         found.gaps.add("The EHR sent only the first page of conditions.")
     for value in prefetch.values():
         for resource in find(value, "entry.resource") or [value]:
-            if not isinstance(resource, dict):
+            if text(resource, "resourceType") not in READERS:
                 continue
             if _owner(resource) not in ("", patient_id.removeprefix("Patient/")):
                 found.gaps.add("A resource about another patient was left out.")

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from importlib.metadata import version
 
 from breakbone_classifier.integrations.elements import Resource, UnreadableError, find, text
 from breakbone_classifier.integrations.terminology import (
@@ -18,6 +17,7 @@ from breakbone_classifier.integrations.terminology import (
 from breakbone_classifier.integrations.units import UCUM_CODES
 from breakbone_classifier.integrations.values import Value, gravity, has_value, read_value
 from breakbone_classifier.patients import LONGEST_NAME
+from breakbone_shared import __version__
 from breakbone_shared.errors import Fault
 from breakbone_shared.schema.feature import Feature
 from breakbone_shared.schema.patient import FINDINGS, GROUPS, PRETEST_PROBABILITY
@@ -41,7 +41,7 @@ def questionnaire() -> Resource:
         "resourceType": "Questionnaire",
         "id": "breakbone-triage",
         "url": QUESTIONNAIRE,
-        "version": version("breakbone"),
+        "version": __version__,
         "name": "BreakboneTriage",
         "title": "Dengue triage",
         "status": "active",

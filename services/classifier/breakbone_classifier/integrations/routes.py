@@ -23,6 +23,7 @@ from breakbone_shared.serving.openapi import schema_reference
 FHIR_JSON = "application/fhir+json"
 SERVICE_ID = "dengue-triage"
 MAX_RECORD_BYTES = 4 * 2**20
+MAX_RECORD_ELEMENTS = 200_000
 LARGE_RECORDS = Lane("records", 16)
 QUESTIONNAIRE = questionnaire()
 
@@ -137,8 +138,10 @@ def _cards(triage: Triage, body: object, now: datetime) -> Cards:
 
 async def _answer(request: Request, work: Callable[[Triage, object, datetime], object]) -> object:
     body = await request.body()
-    if len(body) > MAX_RECORD_BYTES:
-        raise LimitError(f"One patient's record may take {MAX_RECORD_BYTES:,} bytes.")
+    if len(body) > MAX_RECORD_BYTES or body.count(b",") > MAX_RECORD_ELEMENTS:
+        raise LimitError(
+            f"One patient's record may have {MAX_RECORD_BYTES:,} bytes and {MAX_RECORD_ELEMENTS:,} elements."
+        )
 
     def answer() -> object:
         return work(request.app.state.core, parse_json(body), datetime.now(UTC))

@@ -14,8 +14,9 @@ from breakbone_classifier.study.report.drawing import STYLE
 from breakbone_classifier.study.report.finding_figures import finding_figures
 from breakbone_classifier.study.report.model_figures import model_figures
 from breakbone_classifier.study.run import MAJORITY, Study
+from breakbone_shared import __version__
 
-CREDITED = ("breakbone", "keras", "scikit-learn", "lightgbm", "shap", "lime")
+CREDITED = ("keras", "scikit-learn", "lightgbm", "shap", "lime")
 
 
 def render_report(study: Study) -> str:
@@ -32,7 +33,7 @@ def render_report(study: Study) -> str:
         by_age=by_age,
         associations=associations(study.sample, study.cohort.values[:, COLUMN["sex"]]),
         unrecorded=who.unrecorded_criteria(study.cohort.values),
-        versions={library: version(library) for library in CREDITED},
+        versions={"breakbone": __version__} | {library: version(library) for library in CREDITED},
         models=models,
         recipe=network,
         who=who,
