@@ -17,6 +17,8 @@ from breakbone_shared.serving.settings import ServingSettings
 SMALL_BODY_BYTES = 64 * 1024
 FULL_BODIES_IN_MEMORY = 4
 STARTS_PER_TURN = 4
+# uvloop accepts one connection a turn. Idle turns let a crowd in, which a probe would otherwise wait behind.
+IDLE_TURNS_WHEN_CROWDED = 24
 # Without this pause, callers that retry at once would leave the worker no time for anything but refusing.
 REFUSAL_PAUSE_SECONDS = 0.1
 
@@ -33,11 +35,17 @@ class Admission:
         self.in_flight = 0
         self.bytes_held = 0
         self.turnstile = asyncio.Semaphore(STARTS_PER_TURN)
+        self.at_capacity = problem(503, busy().detail, headers=RETRY_SOON)
         metrics.IN_FLIGHT_LIMIT.set(settings.max_concurrent_requests)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or is_public(scope["path"]):
             await self.app(scope, receive, send)
+            return
+        if self._is_full():
+            # Before the body, and already rendered: under overload, refusing is most of a worker's work.
+            await asyncio.sleep(REFUSAL_PAUSE_SECONDS)
+            await self.at_capacity(scope, receive, send)
             return
         try:
             with self._opened() as chunks:
@@ -45,6 +53,12 @@ class Admission:
                 await self._work(scope, _replay(chunks, receive), send)
         except HTTPException as error:
             await problem(error.status_code, error.detail, headers=error.headers)(scope, receive, send)
+
+    def _is_full(self) -> bool:
+        return self.in_flight >= self.settings.max_concurrent_requests
+
+    def _idle_turns(self) -> int:
+        return IDLE_TURNS_WHEN_CROWDED if 2 * self.in_flight > self.settings.max_concurrent_requests else 0
 
     @contextmanager
     def _opened(self) -> Iterator[list[bytes]]:
@@ -89,8 +103,7 @@ class Admission:
             raise busy()
 
     async def _work(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self.in_flight >= self.settings.max_concurrent_requests:
-            await asyncio.sleep(REFUSAL_PAUSE_SECONDS)
+        if self._is_full():
             raise busy()
         self.in_flight += 1
         metrics.IN_FLIGHT.set(self.in_flight)
@@ -98,7 +111,8 @@ class Admission:
             # Few requests start on each turn of the event loop. The queue then forms here, where it is
             # counted, and probes and new connections never wait behind it.
             async with self.turnstile:
-                await asyncio.sleep(0)
+                for _ in range(1 + self._idle_turns()):
+                    await asyncio.sleep(0)
             await self.app(scope, receive, send)
         finally:
             self.in_flight -= 1

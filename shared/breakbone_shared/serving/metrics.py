@@ -6,6 +6,7 @@ A service declares its own with `prometheus_client` in the usual way; a gauge ne
 
 import asyncio
 import os
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -48,6 +49,11 @@ CPU = Counter("process_cpu_seconds", "CPU time of the workers.")
 MEMORY = _gauge("process_resident_memory_bytes", "Resident memory of the workers.")
 OPEN_FILES = _gauge("process_open_fds", "Open file descriptors of the workers.")
 STARTED = Gauge("process_start_time_seconds", "Start of the newest worker.", multiprocess_mode="livemax")
+
+
+@cache
+def request_series(route: str, method: str, status: int) -> tuple[Counter, Histogram]:
+    return REQUESTS.labels(route, method, status), LATENCY.labels(route)
 
 
 def announce_model(manifest: Manifest) -> None:

@@ -63,7 +63,10 @@ class Observation:
         path = scope["path"]
         route = path if path in self.known_paths else getattr(scope.get("route"), "path", "unmatched")
         method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "OTHER"
-        metrics.REQUESTS.labels(route, method, status).inc()
-        metrics.LATENCY.labels(route).observe(seconds)
+        requests, latency = metrics.request_series(route, method, status)
+        requests.inc()
+        latency.observe(seconds)
         fields = {"route": route, "method": method, "status": status, "ms": round(seconds * 1000, 2)}
-        log.log(logging.DEBUG if route in PROBES else logging.INFO, "request", extra={"fields": fields})
+        # A line for each shed request would cost more than refusing it, and flood the log when it is needed.
+        routine = route in PROBES or status == 503
+        log.log(logging.DEBUG if routine else logging.INFO, "request", extra={"fields": fields})

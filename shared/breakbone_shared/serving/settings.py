@@ -1,5 +1,6 @@
 """Settings common to both services, read from `BREAKBONE_*` environment variables."""
 
+from functools import cache
 from ipaddress import ip_address
 from typing import Annotated, Literal, Self
 
@@ -65,6 +66,7 @@ class ServingSettings(BaseSettings):
         return self.requires_keys or self.allow_anonymous or _is_loopback(address)
 
 
+@cache
 def _is_loopback(address: str) -> bool:
     try:
         return ip_address(address.removeprefix("::ffff:")).is_loopback
