@@ -7,7 +7,8 @@ import shap
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import print_table, scratch_file
-from breakbone_classifier.patients import from_records
+from benchmarks.triage_speed import SEVENTEEN, different_patients
+from breakbone_classifier.patients import NAMES, from_records
 from breakbone_classifier.simulate import simulated_patients
 from breakbone_classifier.training.clinic import train_for_clinic
 from breakbone_classifier.training.cohort import read_cohort
@@ -40,18 +41,29 @@ def game(triage, scores, index):
     return in_parts
 
 
-def exact_values(triage, scores):
-    """From all 4 million coalitions of each patient, so they are kept for the next run."""
-    path = scratch_file(f"triage/exact-{triage.bundle.manifest.version}-{EXACT_PATIENTS}.npy")
+def exact_values(triage, scores, patients, features):
+    """From every coalition, 4 million for 22 features, so they are kept for the next run."""
+    path = scratch_file(f"triage/exact-{triage.bundle.manifest.version}-{patients}.npy")
     if not path.exists():
-        games = []
-        explainer = shap.ExactExplainer(lambda coalitions: games[-1](coalitions), NOTHING)
-        values = []
-        for index in range(EXACT_PATIENTS):
+        games, values = [], []
+        explainer = shap.ExactExplainer(lambda coalitions: games[-1](coalitions), np.zeros((1, features)))
+        for index in range(patients):
             games.append(game(triage, scores, index))
-            values.append(explainer(EVERYTHING, max_evals=2**FEATURES, silent=True).values[0])
+            values.append(explainer(np.ones((1, features)), max_evals=2**features, silent=True).values[0])
         np.save(path, values)
     return np.load(path)
+
+
+def report_default_error():
+    triage = Triage()
+    scores = triage.score(from_records(different_patients(TIMED_PATIENTS).to_dicts()))
+    exact = exact_values(triage, scores, TIMED_PATIENTS, len(SEVENTEEN))
+    known = np.isin(NAMES, SEVENTEEN)
+    errors = np.abs([triage.contributions(scores, index)[known] for index in range(len(exact))] - exact)
+    print(
+        f"Default bundle, 17 findings, {len(exact)} patients: largest error {errors.max(axis=1).mean():.4f} "
+        f"on average, {errors.max():.4f} at worst."
+    )
 
 
 def kernel_explainer(model, background, patient):
@@ -80,7 +92,7 @@ def main():
     keras.utils.set_random_seed(0)
     triage = simulated_triage()
     scores = triage.score(from_records(simulated_patients(TIMED_PATIENTS, seed=1).drop("dengue").to_dicts()))
-    exact = exact_values(triage, scores)
+    exact = exact_values(triage, scores, EXACT_PATIENTS, FEATURES)
     methods = {
         "Breakbone": (lambda index: triage.contributions(scores, index)[:FEATURES], TIMED_PATIENTS),
         "KernelExplainer, same game": (
@@ -108,6 +120,7 @@ def main():
         )
     print("Targets: 15 and 100 times faster; error no larger than KernelExplainer's, and under 0.01.\n")
     print_table(rows, digits=4)
+    report_default_error()
 
 
 if __name__ == "__main__":

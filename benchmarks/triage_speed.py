@@ -67,12 +67,12 @@ def measure(name, server, requests, **options):
     }
 
 
-def during_batches(name, server, body, *arguments, **options):
+def during_batches(name, server, body, explain, *arguments, **options):
     done = threading.Event()
 
     def send():
         while not done.is_set():
-            with server.http.stream("POST", "/v1/triage/batch", content=body) as reply:
+            with server.http.stream("POST", f"/v1/triage/batch?explain={explain}", content=body) as reply:
                 reply.raise_for_status()
                 for _ in reply.iter_raw():
                     pass
@@ -102,12 +102,12 @@ def service_rows(patients):
         half = rows[-1]["requests/s"] / 2
         rows.append(measure("17 findings and every danger sign", server, thorough))
         rows.append(measure("17 findings, half capacity", server, requests, rate=half))
-        batches = {
-            "JSON": orjson.dumps(records[:BATCH_PATIENTS]),
-            "CSV": patients.head(BATCH_PATIENTS).write_csv(),
-        }
-        for kind, body in batches.items():
-            rows.append(during_batches(f"the same, during a {kind} batch", server, body, requests, rate=half))
+        as_json, as_csv = orjson.dumps(records[:BATCH_PATIENTS]), patients.head(BATCH_PATIENTS).write_csv()
+        batches = {"JSON": (as_json, True), "CSV": (as_csv, True), "unexplained JSON": (as_json, False)}
+        for kind, batch in batches.items():
+            rows.append(
+                during_batches(f"the same, during {kind} batches", server, *batch, requests, rate=half)
+            )
     return rows
 
 

@@ -71,6 +71,7 @@ def test_a_refusal_is_a_problem_with_the_urgency(http):
         ("/v1/triage/batch", b"name,town\nx,y\n", 422),
         ("/v1/triage/batch?format=csv&explainer=lime", b"[]", 422),
         ("/v1/triage/batch", b"[%b{}]" % (b"{}," * 10_000), 413),
+        ("/v1/triage/batch", b"[[%b0]]" % (b"0," * 1_000_000), 413),
         ("/v1/triage/batch", b"age\n" + b"3\n" * 10_001, 413),
     ],
     ids=lambda value: str(value)[:30],
@@ -93,10 +94,10 @@ def test_a_bad_row_costs_only_itself(http):
 
 
 def test_own_columns_pass_and_a_misspelt_sign_does_not(http):
-    body = "age,month,site,dengue,fever_days,shock_sings\n9,2024-01,3,1,2,\n9,2024-01,3,1,2,1\n"
+    body = "age,month,site,dengue,illness_date,shock_sings\n9,2024-01,3,1,2024-01-02,\n9,,3,1,,1\n"
     reply = checked(BatchReply, http.post("/v1/triage/batch", content=body, headers=CSV))
     blank, filled = reply["results"]
-    assert reply["ignored_columns"] == ["month", "site", "dengue", "fever_days", "shock_sings"]
+    assert reply["ignored_columns"] == ["month", "site", "dengue", "illness_date", "shock_sings"]
     assert blank["probability"] > 0
     assert filled["probability"] is None
     assert "shock_signs" in filled["error"]

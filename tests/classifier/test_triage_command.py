@@ -49,5 +49,5 @@ def test_a_column_in_another_unit_is_not_passed_over():
 def test_the_input_is_never_overwritten(tmp_path):
     patients = tmp_path / "patients.csv"
     patients.write_text("age\n9\n")
-    assert run(patients, "--output", patients).exit_code == 2
+    assert run(patients, "--output", patients).exit_code == 1
     assert patients.read_text() == "age\n9\n"

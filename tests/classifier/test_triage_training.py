@@ -156,7 +156,8 @@ def test_on_top_of_the_default_it_learns_the_new_and_keeps_the_blood_count(write
             triage.assess(patient)["probability"], abs=0.1
         )
     again = train(path, "-o", tmp_path / "again", "--dengue-is", 1, "--base", tmp_path / "bundle")
-    assert "already trained" in again.stderr
+    assert "A file of this name trained bundle" in again.stdout
+    assert len(Triage(tmp_path / "again").model.stages) == 3
 
 
 def test_noise_scores_as_chance_and_stays_near_the_prior(write):

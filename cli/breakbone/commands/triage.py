@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from breakbone.commands.output import write_output
+from breakbone.commands.output import check_outputs, write_output
 
 if TYPE_CHECKING:
     from breakbone_classifier.explainers import Explainer
@@ -66,11 +66,9 @@ def command(
     from breakbone_shared.schema.patient import PATIENT_FEATURES
     from breakbone_shared.tables import read_table
 
-    piped = str(patients_file) == "-"
-    if output and output.exists() and not piped and output.samefile(patients_file):
-        raise click.BadParameter("would overwrite the patients' file", param_hint="--output")
+    check_outputs(patients_file, output)
     triage = Triage(bundle, pretest_probability)
-    source = sys.stdin.buffer.read() if piped else patients_file
+    source = sys.stdin.buffer.read() if str(patients_file) == "-" else patients_file
     table = read_table(source, PATIENT_FEATURES, sheet=sheet)
     patients = from_table(table)
     progress = partial(tqdm, total=len(patients), unit=" patients", delay=1, disable=None, leave=False)

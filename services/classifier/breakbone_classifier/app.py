@@ -1,11 +1,10 @@
 """The triage service's HTTP routes."""
 
-import time
-from collections.abc import Iterable, Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, Query, Request, Response
 from pydantic import Field, PositiveInt
+from starlette.datastructures import State
 
 from breakbone_classifier import page
 from breakbone_classifier.batches import MEDIA_TYPES, Batch, Format
@@ -13,6 +12,7 @@ from breakbone_classifier.examples import BATCH_BODY, PATIENT_BODY
 from breakbone_classifier.explainers import Explainer
 from breakbone_classifier.integrations import routes as integrations
 from breakbone_classifier.metrics import Monitor
+from breakbone_classifier.pacing import Pacer
 from breakbone_classifier.patients import Patients, from_records, from_table
 from breakbone_classifier.replies import Assessment, BatchReply, ModelList
 from breakbone_classifier.triage import Triage
@@ -30,8 +30,9 @@ DESCRIPTION = (
     "set by rules. Decision support only: not an approved medical device, and no clinician has reviewed it."
 )
 MAX_PATIENT_BYTES = 64 * 1024
+MAX_VALUES_A_PATIENT = 100
 BATCHES_WAITING = 4
-SECONDS_PER_SLICE = 0.0005
+SPLIT_IT = "Split it, or give the file to `breakbone triage`."
 
 Explain = Annotated[bool, Query(description="Whether to work out SHAP values.")]
 Explainers = Annotated[tuple[Explainer, ...], Query(description="Further explanations to add.")]
@@ -65,6 +66,7 @@ def create_app(settings: TriageSettings | None = None) -> FastAPI:
         body_models=[Patient, integrations.HookCall],
     )
     app.state.batches = Lane("batch", BATCHES_WAITING)
+    app.state.pacer = Pacer()
     return app
 
 
@@ -73,6 +75,7 @@ def create_app(settings: TriageSettings | None = None) -> FastAPI:
 )
 async def triage_patient(request: Request, explainer: Explainers = ()) -> Response:
     """A refusal (422) still holds the `urgency` and `advice` of the valid fields."""
+    request.app.state.pacer.note_call()
     body = await request.body()
     if len(body) > MAX_PATIENT_BYTES:
         raise LimitError(f"One patient may take {MAX_PATIENT_BYTES:,} bytes. Send many to /v1/triage/batch.")
@@ -97,8 +100,8 @@ async def triage_batch(
     state, body = request.app.state, await request.body()
 
     def answer() -> bytes:
-        patients, table = _read_batch(body, request.headers.get("content-type", ""), sheet, state.settings)
-        return Batch(state.core, patients, table, explain, explainer, _in_slices).write(format)
+        patients, table = _read_batch(body, request.headers.get("content-type", ""), sheet, state)
+        return Batch(state.core, patients, table, explain, explainer, state.pacer.in_slices).write(format)
 
     return Response(await state.batches.run(answer), media_type=MEDIA_TYPES[format])
 
@@ -109,17 +112,20 @@ async def list_models(request: Request) -> Response:
 
 
 def _read_batch(
-    body: bytes, media_type: str, sheet: str | None, settings: TriageSettings
+    body: bytes, media_type: str, sheet: str | None, state: State
 ) -> tuple[Patients, Table | None]:
     # curl -d calls JSON a form, so the body itself has a say.
     if "json" in media_type or body[:100].lstrip().startswith((b"[", b"{")):
+        # Checked before parsing, since millions of tiny values fit in a body and take seconds to build.
+        if sum(map(body.count, b",[{")) > MAX_VALUES_A_PATIENT * state.settings.max_batch_patients:
+            raise LimitError(f"The body holds more values than a full batch of patients. {SPLIT_IT}")
         records = parse_json(body)
         if not isinstance(records, list):
             raise InputError('The body must be a list of patients, such as [{"age": 30}].')
-        _check_count(len(records), settings.max_batch_patients)
-        return from_records(_in_slices(records)), None
+        _check_count(len(records), state.settings.max_batch_patients)
+        return from_records(state.pacer.in_slices(records)), None
     table = read_table(body, PATIENT_FEATURES, sheet=sheet)
-    _check_count(len(table), settings.max_batch_patients)
+    _check_count(len(table), state.settings.max_batch_patients)
     return from_table(table), table
 
 
@@ -127,15 +133,5 @@ def _check_count(patients: int, limit: int) -> None:
     if patients > limit:
         raise LimitError(
             f"The batch has {patients:,} patients; the limit is {limit:,} (BREAKBONE_MAX_BATCH_PATIENTS). "
-            "Split it, or give the file to `breakbone triage`."
+            + SPLIT_IT
         )
-
-
-def _in_slices(items: Iterable[Any]) -> Iterator[Any]:
-    """Hands the interpreter's lock to the event loop often; Python alone would do so only every 5 ms."""
-    pause_at = time.perf_counter() + SECONDS_PER_SLICE
-    for item in items:
-        yield item
-        if time.perf_counter() > pause_at:
-            time.sleep(0)
-            pause_at = time.perf_counter() + SECONDS_PER_SLICE

@@ -28,6 +28,8 @@ IMPLICATIONS = tuple((COLUMN[each.name], COLUMN[each.implies]) for each in FINDI
 SEX_CODES = {"female": 0.0, "male": 1.0}
 UNKNOWN_KEYS_NAMED = 10
 LONGEST_NAME = 80
+# A longer cell is a date or a note, so its column is the clinic's own, whatever its name resembles.
+LONGEST_FINDING = len("positive")
 _SPELLINGS = {key(text): each.name for each in PATIENT_FEATURES for text in (each.name, *each.aliases)}
 
 
@@ -143,8 +145,10 @@ def _misspelt_columns(table: Table) -> list[Fault]:
                 f"was not read. Rename this column {meant} if it holds that: {BY_NAME[meant].expected}. "
                 "If not, give it a name less alike"
             )
-            filled = (table.cells[column].str.strip_chars() != "").fill_null(False).to_numpy()
-            faults += [Fault(message, header, row) for row in table.rows[filled].tolist()]
+            filled = table.cells[column].str.strip_chars().str.len_chars().is_between(1, LONGEST_FINDING)
+            faults += [
+                Fault(message, header, row) for row in table.rows[filled.fill_null(False).to_numpy()].tolist()
+            ]
     return faults
 
 

@@ -39,7 +39,7 @@ def build_bundle(
     name: str,
     seed: int,
     performance: dict[Tier, Performance],
-    scores: dict[str, Any],
+    scores: Mapping[str, Sequence[Mapping[str, Any]]],
     card: str,
     base: Bundle | None = None,
 ) -> Bundle:
@@ -70,7 +70,7 @@ def build_bundle(
         seed=seed,
         features=model.encoder.names,
         training_data=[*(base.manifest.training_data if base else ()), *sources],
-        scores=scores,
+        scores={test: [row for row in rows if row["group"] == "all"] for test, rows in scores.items()},
         settings=settings.model_dump(mode="json"),
     )
     bundle = Bundle(manifest, files, card)

@@ -28,7 +28,9 @@ class Trained:
 def train_for_clinic(
     cohorts: Sequence[Cohort], name: str, base: Bundle | None = None, seed: int = 0
 ) -> Trained:
-    _check_sources(cohorts, base)
+    [(repeated, count)] = Counter(cohort.name for cohort in cohorts).most_common(1)
+    if count > 1:
+        raise InputError(f"Two files are called {repeated}; give each once, under a name of its own.")
     base_model, base_settings = load_model(base) if base else (None, None)
     recipe, splits = Recipe(base=base_model, seed=seed), later_patients(cohorts)
     with tqdm(total=recipe.count_fits(cohorts, splits), unit="fit", desc="Training") as progress:
@@ -38,11 +40,9 @@ def train_for_clinic(
     default = pooled(
         predict(load_model(default_bundle)[0], (each for _, testing in splits for each in testing))
     )
-    comparison = _comparison(cohorts, own, default, default_bundle)
-    scores = {"held_out": own, "default": default}
-    own_rows, default_rows = (
-        [row for each in tested for row in score_rows(each)] for tested in scores.values()
-    )
+    methods = [_how_tested(cohort, [default_bundle, base or default_bundle]) for cohort in cohorts]
+    comparison = "\n".join([_comparison(own, default), "", *methods])
+    own_rows, default_rows = score_rows(own), score_rows(default)
     performance = summarise_performance(own_rows, "its own clinics' patients who were held back")
     start = f"on top of {base.manifest.name} ({base.manifest.version})" if base else "from scratch"
     notes = f"Trained {start}, calibrated by cross-validation, untested elsewhere.\n\n{comparison}"
@@ -53,51 +53,27 @@ def train_for_clinic(
         name=name,
         seed=seed,
         performance=(base_settings.performance if base_settings else {}) | performance,
-        scores={
-            kind: [row for row in rows if row["group"] == "all"]
-            for kind, rows in (("held_out", own_rows), ("default", default_rows))
-        },
+        scores={"held_out": own_rows, "default": default_rows},
         card=write_card(name, model, cohorts, notes, tests),
         base=base,
     )
     return Trained(bundle, comparison)
 
 
-def _check_sources(cohorts: Sequence[Cohort], base: Bundle | None) -> None:
-    [(name, count)] = Counter(cohort.name for cohort in cohorts).most_common(1)
-    if count > 1:
-        raise InputError(f"Two files are called {name}; give each once, under a name of its own.")
-    for cohort in cohorts:
-        if base and _has_seen(base, cohort):
-            raise InputError(
-                f"{cohort.name} already trained {base.manifest.name}, so it cannot test the result. "
-                "Train from scratch, or on new patients under another file name."
-            )
-
-
-def _has_seen(bundle: Bundle, cohort: Cohort) -> bool:
-    return any(each.source == cohort.name for each in bundle.manifest.training_data)
-
-
-def _comparison(
-    cohorts: Sequence[Cohort],
-    own: Sequence[Predictions],
-    default: Sequence[Predictions],
-    default_bundle: Bundle,
-) -> str:
-    rows = [_compare(*pair) for pair in zip(own, default, strict=True)]
+def _comparison(own: Sequence[Predictions], default: Sequence[Predictions]) -> str:
     header = ("Cohort", "Inputs", "Patients", "AUROC", "Default's", "Difference (95% interval)", "Better")
-    methods = [
-        f"- {each.name}: tested "
-        + ("on its latest quarter" if splits_by_time(each) else f"by {FOLDS}-fold cross-validation")
-        + (
-            ". It trained the default, whose score is therefore too high."
-            if _has_seen(default_bundle, each)
-            else "."
-        )
-        for each in cohorts
-    ]
-    return table(header, rows) + "\n\n" + "\n".join(methods)
+    return table(header, [_compare(*pair) for pair in zip(own, default, strict=True)])
+
+
+def _how_tested(cohort: Cohort, earlier_bundles: Sequence[Bundle]) -> str:
+    how = "on its latest quarter" if splits_by_time(cohort) else f"by {FOLDS}-fold cross-validation"
+    warnings = {
+        f" A file of this name trained {bundle.manifest.name}: if it held the same patients, the scores of "
+        "that model, and of one on top of it, are too high."
+        for bundle in earlier_bundles
+        if any(each.source == cohort.name for each in bundle.manifest.training_data)
+    }
+    return f"- {cohort.name} was tested {how}.{''.join(sorted(warnings))}"
 
 
 def _compare(own: Predictions, default: Predictions) -> tuple[object, ...]:

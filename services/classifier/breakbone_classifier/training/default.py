@@ -51,10 +51,7 @@ def rebuild(folder: Path, output: Path) -> None:
         total=RECIPE.count_fits(cohorts, [*splits["left_out"], *splits["later"]]), unit="fit"
     ) as progress:
         recipe = replace(RECIPE, on_fit=progress.update)
-        scores = {
-            name: [row for each in recipe.test(held) for row in score_rows(each)]
-            for name, held in splits.items()
-        }
+        scores = {name: score_rows(recipe.test(held)) for name, held in splits.items()}
         model = recipe.train(cohorts)
     tests = {"With the cohort left out": scores["left_out"], "On later patients": scores["later"]}
     bundle = build_bundle(
@@ -63,7 +60,7 @@ def rebuild(folder: Path, output: Path) -> None:
         name="default",
         seed=recipe.seed,
         performance=summarise_performance(scores["left_out"], "cohorts left out of its training"),
-        scores={name: [row for row in rows if row["group"] == "all"] for name, rows in scores.items()},
+        scores=scores,
         card=write_card("default", model, cohorts, NOTES.format(*model.stages[0].scales), tests),
     )
     click.echo(f"Saved version {save_bundle(output, bundle).version} in {output}", err=True)

@@ -97,8 +97,12 @@ def _placements(evidence: Floats, dengue: Flags) -> Floats:
     return placed
 
 
-def score_rows(predictions: Predictions) -> list[dict[str, Any]]:
-    """Scores for the whole cohort, then by sex and age. The prior is the cohort's share of dengue."""
+def score_rows(predictions: Iterable[Predictions]) -> list[dict[str, Any]]:
+    """Scores for each whole cohort, then by sex and age. The prior is the cohort's share of dengue."""
+    return [row for each in predictions for row in _group_rows(each)]
+
+
+def _group_rows(predictions: Predictions) -> list[dict[str, Any]]:
     cohort = predictions.cohort
     age, sex = cohort.values[:, COLUMN["age"]], cohort.values[:, COLUMN["sex"]]
     groups = {
