@@ -196,6 +196,16 @@ def test_namesakes_are_told_apart_by_their_province():
     assert panel.cases.ravel().tolist() == [3, 1, 2]
 
 
+def test_two_kinds_of_temperature_are_two_covariates():
+    panel = read("date,cases,Temperature (min),Temperature (max),Rainfall (mm)\n2024-01,1,20,30,5")
+    assert list(panel.covariates) == ["Temperature (max)", "Temperature (min)", "rainfall"]
+
+
+def test_a_season_across_two_years_needs_them_in_its_headers():
+    with pytest.raises(InputError, match="another year"):
+        read("area,Nov,Dec,Jan\nA,1,2,3", year=2023)
+
+
 def test_states_named_se_and_pe_are_places():
     assert read("date,SE,PE\n2024-01,1,2").locations == ("PE", "SE")
 

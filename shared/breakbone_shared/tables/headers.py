@@ -38,9 +38,8 @@ class Vocabulary:
         for feature in features:
             spellings = (feature.name, feature.label, *feature.aliases, feature.question)
             for rank, spelling in enumerate(() if feature.name in chosen else spellings):
-                for text in filter(
-                    None, (key(spelling), spelling and key(f"{spelling} {feature.unit or ''}"))
-                ):
+                with_unit = f"{spelling} {feature.unit or ''}"
+                for text in {key(spelling), key(with_unit)} if spelling else ():
                     if text not in self._ranked or rank < self._ranked[text][0]:
                         self._ranked[text] = (rank, feature)
         self._ranked |= {key(header): (0, self.features[name]) for name, header in chosen.items()}
@@ -76,8 +75,16 @@ class Vocabulary:
         names = self._own_names(headers)
         for name, ranked in claims.items():
             first, *others = sorted(ranked)
+            feature, tied = self.features[name], bool(others) and others[0][0] == first[0]
+            if (
+                tied
+                and feature.kind == "number"
+                and not feature.unit
+                and key(headers[first[1]]) != key(headers[others[0][1]])
+            ):
+                continue  # Temperature (min) and Temperature (max): neither is the temperature.
             # Reading only one of two yes/no columns could lose a yes.
-            if others and (others[0][0] == first[0] or self.features[name].kind == "flag"):
+            if tied or (others and feature.kind == "flag"):
                 rivals = listed([headers[position] for _, position in ranked])
                 raise InputError.from_faults([Fault(f"the columns {rivals} mean the same; keep one", name)])
             names[first[1]] = name

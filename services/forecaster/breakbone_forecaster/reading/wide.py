@@ -10,6 +10,7 @@ import polars as pl
 from breakbone_forecaster.panel import Note
 from breakbone_forecaster.reading.labels import parse_label
 from breakbone_forecaster.reading.periods import PERIOD_COLUMNS, has_periods
+from breakbone_shared.errors import Fault, InputError
 from breakbone_shared.schema.series import WEATHER
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.limits import Limits
@@ -41,6 +42,8 @@ def from_wide(table: Table, limits: Limits, notes: list[Note]) -> Table | None:
         notes.append(Note("columns_ignored", f"These columns were not read: {listed(left)}."))
     if axis == "date" and (years := _years_above(table, spread)):
         labels["year"] = years
+    elif axis == "date":
+        _refuse_a_turn_of_the_year(labels[axis])
     limits.check_shape(len(table), 2 * len(spread))
     return _unpivot(table, spread, labels)
 
@@ -84,6 +87,15 @@ def _years_above(table: Table, spread: list[str]) -> list[str]:
         years[name] = year or ""
     found = [years[name] for name in spread]
     return found if all(map(_YEAR.fullmatch, found)) else []
+
+
+def _refuse_a_turn_of_the_year(headers: list[str]) -> None:
+    """W51, W52, W1 with one year for them all would put the season's end before its start."""
+    labels = filter(None, map(parse_label, headers))
+    order = [(label.number, label.day) for label in labels if label.year is None]
+    if order not in (sorted(order), sorted(order, reverse=True)):
+        message = "the columns run into another year; put the year in each header, as in 2024W01 or Jan 2024"
+        raise InputError.from_faults([Fault(message, "date")])
 
 
 def _unpivot(table: Table, spread: list[str], labels: Mapping[str, list[str]]) -> Table:
