@@ -15,6 +15,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.common import ROOT, data_file, print_table, scratch_file
+from breakbone_forecaster.catalogue import Catalogue
 
 # Periods ahead, splits and the stride between them: each backtest spans several seasons.
 PANELS = {"vietnam_monthly": (3, 12, 5), "nicaragua_weekly": (4, 20, 7)}
@@ -26,8 +27,19 @@ MODELS = {
 METRICS = ["crps", "crps_log1p", "mae", "rmse", "coverage_10_90", "coverage_25_75"]
 
 
+def check_unseen(name, dates):
+    ahead, splits, stride = PANELS[name]
+    first_target = dates[-ahead - (splits - 1) * stride]
+    for data in Catalogue().choose("auto").bundle.manifest.training_data:
+        if data.source.startswith(name.partition("_")[0]) and data.until >= first_target:
+            sys.exit(
+                f"The bundle was trained on {data.source} until {data.until}, so its score would not count."
+            )
+
+
 def chap_dataset(name):
     rows = pl.read_csv(data_file(f"series/{name}.csv.gz"), try_parse_dates=True, infer_schema_length=None)
+    check_unseen(name, rows["date"].unique().sort())
     date = pl.col("date")
     week = pl.format("{}/{}", date, date + pl.duration(days=6))
     period = date.dt.strftime("%Y-%m") if name.endswith("monthly") else week
