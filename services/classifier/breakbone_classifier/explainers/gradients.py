@@ -13,7 +13,7 @@ from breakbone_shared.arrays import Floats
 
 STEPS = 64
 # As a share of one step. Wider differences would straddle ReLU kinks; narrower ones, drown in rounding.
-PROBE_WIDTH = 0.1
+PROBE_WIDTH = 1 / 64
 
 
 class IntegratedGradients(TypedDict):
@@ -34,7 +34,7 @@ def _probes(count: int) -> Floats:
 
 def integrate(game: Game, count: int) -> Floats:
     back, forward = game(_probes(count)).reshape(STEPS, 2, count).sum(axis=0, dtype=np.float64)
-    return np.asarray((forward - back) / PROBE_WIDTH)
+    return np.asarray((forward - back) / PROBE_WIDTH, np.float64)
 
 
 def explain_by_gradients(game: Game, findings: Sequence[str]) -> IntegratedGradients:

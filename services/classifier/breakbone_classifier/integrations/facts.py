@@ -117,7 +117,7 @@ def _measurement(part: Resource, name: str) -> Value | None:
         return _pulse_pressure(part)
     if not has_value(part):
         return None
-    quantity = next(iter(find(part, "valueQuantity")), {})
+    quantity: object = next(iter(find(part, "valueQuantity")), {})
     if name == "pulse":
         return convert(quantity, "/min")
     return read_value({"valueQuantity": quantity}, QUESTIONS[name])

@@ -18,7 +18,7 @@ from breakbone_classifier.study.report.drawing import (
 from breakbone_classifier.study.run import Study
 from breakbone_shared.arrays import Floats
 
-MOST_WITH_NUMBERS = 28
+MOST_IN_LARGE_TYPE = 28
 
 
 def finding_figures(study: Study) -> dict[str, str]:
@@ -63,7 +63,7 @@ def _heatmap(labels: list[str], cells: Floats, title: str, colours: str, lowest:
             middles[row],
             str(round(100 * value)),
             color="white" if abs(value) > 0.6 else INK,
-            size=7.5 if len(labels) <= MOST_WITH_NUMBERS else 5,
+            size=7.5 if len(labels) <= MOST_IN_LARGE_TYPE else 5,
             ha="center",
             va="center",
             in_layout=False,
