@@ -158,7 +158,7 @@ def test_a_thousand_locations_are_paged_searched_filtered_and_backtested(page):
     assert page.locator("#printed-ranking tbody tr").count() == counts[0] + counts[1] > 20
 
     page.locator(".tile", has_text="Normal").click()
-    expect(page.locator("#ranking .badge")).to_have_text(["Normal"] * 10)
+    expect(page.locator("#ranking .badge")).to_have_text(["Normal"] * min(counts[2], 10))
     page.locator(".tile", has_text="Normal").click()
     page.get_by_label("Find a location").fill("sao tome")
     expect(ranking(page)).to_have_text(["São Tomé"])
