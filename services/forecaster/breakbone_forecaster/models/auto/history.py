@@ -151,7 +151,8 @@ class History:
             return fading_mean(np.abs(self.steps), self.stepped, years * self.year, 0.3, 0.5)[at]
 
         def below(curve: Floats, years: float) -> Floats:
-            return (fading_mean(curve, everywhere, years * self.year) - curve)[0, origins]
+            gaps: Floats = fading_mean(curve, everywhere, years * self.year) - curve
+            return gaps[0, origins]
 
         has_season = self.seasons_seen[at] > 0
         panel_season = past_seasons(self.panel, everywhere, self.year, SEASON_DECAY)

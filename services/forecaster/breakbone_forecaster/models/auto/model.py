@@ -47,7 +47,7 @@ class Auto:
     def _run(self, panel: Panel, horizon: int) -> Forecast:
         daily = panel.frequency is Frequency.DAY
         used, steps = periods_used(panel), math.ceil((horizon + 3) / 7) if daily else horizon
-        quantiles = np.empty((len(panel.cases), steps, len(LEVELS)))
+        quantiles: Floats = np.empty((len(panel.cases), steps, len(LEVELS)))
         weights = np.empty((len(panel.cases), len(MEMBERS)))
         for rows in _groups(np.arange(len(panel.cases)), panel.coordinates):
             history = History(used.cases[rows], used.dates, used.frequency)
