@@ -22,7 +22,7 @@ from breakbone_forecaster.scores import summarise
 
 CODES = ("3301702", "3302007", "3302858", "3303203", "3303500", "3304557", "3305109")
 FIT_UNTIL, BRAZIL_UNTIL = "2014-12-31", "2022-06-19"
-HORIZON, STEP = 4, 5
+HORIZON = 4
 
 
 def around_rio():
@@ -82,9 +82,9 @@ def paper_error_rows(panel, origins):
         }
 
 
-def backtest_after(panel, last_day, models):
-    count = (len(panel.dates) - HORIZON - periods_until(panel, last_day)) // STEP + 1
-    options = BacktestOptions(horizon=HORIZON, origins=count, step=STEP)
+def backtest_after(panel, last_day, step, models):
+    count = (len(panel.dates) - HORIZON - periods_until(panel, last_day)) // step + 1
+    options = BacktestOptions(horizon=HORIZON, origins=count, step=step)
     backtest = run_backtest(panel, list(map(Catalogue().choose, models)), options)
     print(f"The product's models, on log counts with a yearly cycle, from {count} origins after {last_day}\n")
     scores = summarise(backtest.outcomes, ["model"]).select("model", "relative_wis", "coverage_90", "mae")
@@ -96,8 +96,8 @@ if __name__ == "__main__":
     rio, municipalities = around_rio()
     print("Fit to 2010-14, by the paper's recipe\n")
     print_table(list(fit_rows(rio.first(periods_until(rio, FIT_UNTIL)), municipalities)), digits=1)
-    later_origins = backtest_after(rio, FIT_UNTIL, ("arima", "ensemble-arima"))
+    later_origins = backtest_after(rio, FIT_UNTIL, 5, ("arima", "ensemble-arima"))
     print("The paper's recipe, from the same origins\n")
     print_table(list(paper_error_rows(rio, later_origins)))
     # `auto` was pretrained on Brazil, so it is scored only after the last week that it saw.
-    backtest_after(rio, BRAZIL_UNTIL, ("arima", "ensemble-arima", "auto"))
+    backtest_after(rio, BRAZIL_UNTIL, 1, ("arima", "ensemble-arima", "auto"))
