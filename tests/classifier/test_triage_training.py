@@ -14,6 +14,7 @@ from breakbone_classifier.patients import COLUMN, from_records
 from breakbone_classifier.simulate import FLAGS, rule_log_odds, simulated_patients
 from breakbone_classifier.training.bundling import build_bundle
 from breakbone_classifier.training.cohort import read_cohort
+from breakbone_classifier.training.default import CREDITS, rebuild
 from breakbone_classifier.training.evaluation import auroc, calibration_slope
 from breakbone_classifier.training.fitting import fit
 from breakbone_classifier.training.recipe import Recipe
@@ -232,3 +233,15 @@ def test_auroc_matches_scikit_learn_and_its_error_the_bootstrap():
     ]
     assert area == pytest.approx(roc_auc_score(dengue, evidence))
     assert error == pytest.approx(np.std(resampled), rel=0.15)
+
+
+def test_the_default_recipe_scores_each_cohort_left_out_and_later(write, tmp_path):
+    for seed, name in enumerate(CREDITS):
+        write(simulated_patients(120, seed).with_columns(month=pl.lit("2025-03")), name)
+    CliRunner().invoke(rebuild, [str(tmp_path), "--output", str(tmp_path / "bundle")], catch_exceptions=False)
+    scores = Triage(tmp_path / "bundle").bundle.manifest.scores
+    assert [(row["cohort"], row["patients"]) for row in scores["left_out"]] == [
+        (name, 120) for name in CREDITS
+    ]
+    assert {row["cohort"] for row in scores["later"]} == set(CREDITS)
+    assert min(row["auroc"] for row in scores["left_out"]) > 0.7

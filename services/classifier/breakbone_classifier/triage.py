@@ -64,6 +64,8 @@ class Triage:
         self.prior_source: PretestSource = "deployment" if pretest_probability else "bundle"
         self.prior = pretest_probability or self.settings.pretest_probability
         self.games = Games(self.model)
+        # Fever is no input to learn: it decides whether the model applies at all.
+        self.unlearned = ~np.isin(NAMES, [*self.model.encoder.names, "fever"])
         self.interviewer = Interviewer(self.model)
         self.verdicts = {tier: judge(tier, self.settings.performance.get(tier)) for tier in get_args(Tier)}
         self.observers: list[Callable[[Scores], None]] = []
@@ -113,7 +115,7 @@ class Triage:
             **self._name(),
             "model": manifest.model,
             "learned": list(learned),
-            "not_learned": [name for name in NAMES if name not in learned],
+            "not_learned": _names(self.unlearned),
             "pretest_probability": self.prior,
             "performance": self.settings.performance,
             "training_data": [each.model_dump(mode="json") for each in manifest.training_data],
@@ -163,7 +165,7 @@ class Triage:
             "strength": strength,
             "performance": self.settings.performance.get(tier),
             "used": used,
-            "not_learned": _names(~(np.isnan(values) | players | self.games.learned)),
+            "not_learned": _names(self.unlearned & ~(np.isnan(values) | players)),
             "out_of_range": list(compress(encoder.names, clipped)) if scored else [],
             "pretest_source": self.prior_source if isnan(scores.patients.pretest[index]) else "request",
         }
