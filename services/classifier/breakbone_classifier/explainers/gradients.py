@@ -34,7 +34,8 @@ def _probes(count: int) -> Floats:
 
 def integrate(game: Game, count: int) -> Floats:
     back, forward = game(_probes(count)).reshape(STEPS, 2, count).sum(axis=0, dtype=np.float64)
-    return np.asarray((forward - back) / PROBE_WIDTH, np.float64)
+    effects: Floats = (forward - back) / PROBE_WIDTH
+    return effects
 
 
 def explain_by_gradients(game: Game, findings: Sequence[str]) -> IntegratedGradients:
