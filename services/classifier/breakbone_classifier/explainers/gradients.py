@@ -29,13 +29,12 @@ def _probes(count: int) -> Floats:
     """Around the middle of each step, each finding is moved alone, a little back and a little forward."""
     middles = np.arange(STEPS)[:, None, None, None] + 0.5
     moves = np.multiply.outer([-0.5, 0.5], PROBE_WIDTH * np.eye(count))
-    return ((middles + moves) / STEPS).reshape(STEPS * 2 * count, count).astype(np.float32)
+    return np.asarray((middles + moves) / STEPS, np.float32).reshape(STEPS * 2 * count, count)
 
 
 def integrate(game: Game, count: int) -> Floats:
     back, forward = game(_probes(count)).reshape(STEPS, 2, count).sum(axis=0, dtype=np.float64)
-    effects: Floats = (forward - back) / PROBE_WIDTH
-    return effects
+    return np.asarray((forward - back) / PROBE_WIDTH)
 
 
 def explain_by_gradients(game: Game, findings: Sequence[str]) -> IntegratedGradients:

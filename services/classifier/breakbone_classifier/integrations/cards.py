@@ -72,7 +72,7 @@ def cards(triage: Triage, prefetch: Mapping[str, object], patient_id: str, now: 
                 f"Send this patient as prefetch.patient, and any of {', '.join(list(TEMPLATES)[1:])}. "
                 "The service calls no FHIR server."
             )
-        return _gaps_card(chart, sent.gaps) if chart.faults or sent.gaps else []
+        return _gaps_card(chart, sent.gaps)
     reply = assess(triage, chart.answers)
     gaps = sent.gaps | {f"The EHR did not send: {', '.join(sent.missing)}."} if sent.missing else sent.gaps
     return [_urgency_card(reply, chart), *_gaps_card(chart, gaps)]
@@ -91,9 +91,7 @@ def _urgency_card(reply: Assessment | Refusal, chart: Chart) -> Card:
         "Probability of dengue": markdown(_probability(reply) if chart.suspected else FEVER_UNKNOWN),
     }
     detail = [f"**{heading}**\n\n{body}" for heading, body in sections.items() if body]
-    summary = ". ".join(
-        filter(None, (f"Dengue triage: {HEADLINES[level]}", "; ".join(e["text"] for e in reasons)))
-    )
+    summary = f"Dengue triage: {HEADLINES[level]}. " + "; ".join(each["text"] for each in reasons)
     return _card(summary, INDICATORS[level], "\n\n".join([*detail, DISCLAIMER]))
 
 
