@@ -75,7 +75,7 @@ def left_out_row(name, predictions):
 def main():
     cohorts = read_public_cohorts(data_file("patients"))
     by_name = {cohort.name: cohort for cohort in cohorts}
-    later = [each for each in RECIPE.test(later_patients(cohorts)) if each.tier != "symptoms"]
+    later = [each for each in RECIPE.test(later_patients(cohorts)) if each.tier in ("bedside", "blood_count")]
     print("AUROC on later patients. Target: within 0.01 of the better peer.\n")
     own = {
         (cohort.name, each.tier): each

@@ -161,13 +161,20 @@ def test_lower_counts_raise_the_probability(triage, age, name, counts):
 
 
 def test_evidence_says_how_little_symptoms_tell(triage):
-    patients = ({"itchy": True}, {"rash": True}, {"cough": True}, {"platelets": 3})
+    patients = (
+        {"itchy": True},
+        {"rash": True},
+        {"cough": True},
+        {"platelets": 3},
+        {"platelets": 90, "wbc": 3},
+    )
     evidence = [triage.assess(patient)["evidence"] for patient in patients]
     assert [(each["tier"], each["strength"], each["out_of_range"]) for each in evidence] == [
         ("none", "none", []),
         ("symptoms", "weak", []),
         ("bedside", "weak", []),
-        ("blood_count", "good", ["platelets"]),
+        ("platelets", "moderate", ["platelets"]),
+        ("blood_count", "good", []),
     ]
 
 

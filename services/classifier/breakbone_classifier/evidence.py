@@ -13,6 +13,8 @@ NOTHING_USED = "No finding that the model has learned from was given, so the pro
 INPUTS: dict[Tier, str] = {
     "symptoms": "symptoms alone",
     "bedside": "bedside findings and no blood count",
+    "wbc": "a white cell count but no platelets",
+    "platelets": "platelets but no white cell count",
     "blood_count": "a blood count",
 }
 VERDICTS: dict[Strength, str] = {

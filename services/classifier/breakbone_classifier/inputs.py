@@ -11,7 +11,7 @@ from breakbone_shared.arrays import Floats
 from breakbone_shared.schema.patient import PAPER_FEATURES
 
 # Haematocrit and lymphocytes alone say too little to count as a blood count.
-CELL_COUNTS = ("wbc", "platelets")
+CELL_COUNTS: tuple[Tier, ...] = ("wbc", "platelets")
 _PAPER_NAMES = frozenset(feature.name for feature in PAPER_FEATURES)
 
 
@@ -66,8 +66,8 @@ class Encoder:
 
 
 def tier_of(names: Sequence[str]) -> Tier:
-    if any(name in names for name in CELL_COUNTS):
-        return "blood_count"
+    if counts := [name for name in CELL_COUNTS if name in names]:
+        return "blood_count" if len(counts) == len(CELL_COUNTS) else counts[0]
     if not _PAPER_NAMES.issuperset(names):
         return "bedside"
     return "symptoms" if names else "none"

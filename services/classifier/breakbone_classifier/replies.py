@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from breakbone_classifier.explainers import IntegratedGradients, Lime
 from breakbone_classifier.rules import Level
 
-Tier = Literal["none", "symptoms", "bedside", "blood_count"]
+Tier = Literal["none", "symptoms", "bedside", "wbc", "platelets", "blood_count"]
 PretestSource = Literal["request", "deployment", "bundle"]
 Strength = Literal["none", "weak", "moderate", "good"]
 

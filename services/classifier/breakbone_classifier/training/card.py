@@ -7,7 +7,13 @@ from breakbone_classifier.model import DengueModel
 from breakbone_classifier.patients import NAMES
 from breakbone_classifier.training.cohort import Cohort
 
-TIER_NAMES = {"symptoms": "the paper's 22", "bedside": "bedside", "blood_count": "with blood count"}
+TIER_NAMES = {
+    "symptoms": "the paper's 22",
+    "bedside": "bedside",
+    "wbc": "with white cells only",
+    "platelets": "with platelets only",
+    "blood_count": "with blood count",
+}
 USE = """\
 It estimates the probability that a patient with fever has dengue. It is decision support, not an
 approved medical device, and has had no prospective trial. It can neither confirm dengue nor rule it

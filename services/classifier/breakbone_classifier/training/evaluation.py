@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 from scipy.stats import rankdata
 
-from breakbone_classifier.inputs import tier_of
+from breakbone_classifier.inputs import CELL_COUNTS, tier_of
 from breakbone_classifier.model import DengueModel
 from breakbone_classifier.patients import COLUMN, NAMES
 from breakbone_classifier.replies import Tier
@@ -21,6 +21,7 @@ from breakbone_shared.schema.patient import PAPER_FEATURES
 TIER_INPUTS: dict[Tier, Flags] = {
     "symptoms": np.isin(NAMES, [feature.name for feature in PAPER_FEATURES]),
     "bedside": ~np.isin(NAMES, LABORATORY),
+    **{count: ~np.isin(NAMES, list(set(LABORATORY) - {count})) for count in CELL_COUNTS},
     "blood_count": np.ones(len(NAMES), dtype=bool),
 }
 FEWEST_TO_SCORE = 5
@@ -33,6 +34,14 @@ class Predictions:
     cohort: Cohort
     tier: Tier
     evidence: Floats
+
+    @property
+    def has_blood_count(self) -> bool:
+        return self.tier not in ("symptoms", "bedside")
+
+    @property
+    def has_all_recorded(self) -> bool:
+        return self.tier == tier_of(self.cohort.recorded)
 
 
 def predict(model: DengueModel, cohorts: Iterable[Cohort]) -> Iterator[Predictions]:

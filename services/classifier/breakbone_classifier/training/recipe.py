@@ -28,8 +28,8 @@ class Recipe:
     def train(self, cohorts: Sequence[Cohort]) -> DengueModel:
         held_back = _held_back(self._fit, self.calibration(cohorts))
         scales = [
-            _scale([each for each in held_back if (each.tier == "blood_count") == counted])
-            for counted in (False, True)
+            _scale([each for each in held_back if not each.has_blood_count]),
+            _scale([each for each in held_back if each.has_blood_count and each.has_all_recorded]),
         ]
         model = self._fit(cohorts)
         stages = [
