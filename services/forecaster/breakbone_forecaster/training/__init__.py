@@ -1,0 +1,1 @@
+"""Fitting models. Serving never imports TensorFlow, which only these modules use."""
