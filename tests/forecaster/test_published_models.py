@@ -97,9 +97,8 @@ def test_a_final_gap_is_forecast_across(svm):
 
 
 def test_a_request_without_a_trained_input_is_refused_by_name(svm):
-    blank = {"temperature": np.full_like(PANEL.cases, np.nan)}
     with pytest.raises(InputError) as refusal:
-        svm.forecast(replace(PANEL, covariates=blank, population=None), 4)
+        svm.forecast(replace(PANEL, covariates={}, population=None), 4)
     assert {fault.field for fault in refusal.value.faults} == {"temperature", "rainfall", "population"}
     with pytest.raises(InputError, match="by week, and these are by month"):
         svm.forecast(simulated_panel(frequency=Frequency.MONTH), 4)
@@ -108,12 +107,15 @@ def test_a_request_without_a_trained_input_is_refused_by_name(svm):
 def test_an_input_unknown_for_one_series_or_in_other_units_is_named(svm):
     temperature = PANEL.covariates["temperature"].copy()
     temperature[0], temperature[1] = np.nan, temperature[1] + 273
-    forecast = svm.forecast(replace(PANEL, covariates={**PANEL.covariates, "temperature": temperature}), 4)
+    panel = replace(PANEL, covariates={**PANEL.covariates, "temperature": temperature})
+    forecast = svm.forecast(panel, 4)
     assert [(note.code, note.location) for note in forecast.notes if "temperature" in note.message] == [
         ("input_missing", PANEL.locations[0]),
         ("input_unfamiliar", PANEL.locations[1]),
     ]
     np.testing.assert_allclose(forecast.quantiles[2:], svm.forecast(PANEL, 4).quantiles[2:])
+    alone = svm.forecast(panel.select(np.array([0])), 4)
+    np.testing.assert_allclose(alone.quantiles, forecast.quantiles[:1], rtol=1e-5)
 
 
 def test_inputs_choose_what_a_request_must_have():

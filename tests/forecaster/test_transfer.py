@@ -34,6 +34,11 @@ def test_curves_that_move_together_share_a_cluster_whatever_their_size():
     assert len(set(labels)) == 5
 
 
+def test_a_large_panel_is_clustered_in_blocks_that_share_no_label():
+    labels = correlation_clusters(np.tile([[0.0, 1, 2], [2, 1, 0]], (1100, 1)))
+    assert np.bincount(labels).tolist() == [550] * 4
+
+
 def test_a_cluster_mean_leaves_out_the_series_itself_and_gaps():
     values = np.array([[1, 1], [3, np.nan], [8, 5], [7, 7]])
     means = mean_of_companions(values, np.array([0, 0, 0, 1]))

@@ -1,11 +1,15 @@
 """Groups of locations whose incidence curves move together."""
 
+import math
+
 import numpy as np
 
 from breakbone_forecaster.neighbours import unit_curves
 from breakbone_shared.arrays import Floats, Integers
 
 LEAST_CORRELATION = 0.5
+# Time and memory grow with the square of this, so larger panels are clustered in blocks of adjacent rows.
+MOST_AT_ONCE = 2000
 
 
 def correlation_clusters(curves: Floats) -> Integers:
@@ -14,12 +18,20 @@ def correlation_clusters(curves: Floats) -> Integers:
     Agglomerative, with complete linkage on 1 - correlation. A gap counts as the row's mean, so rows that
     seldom report together stay apart, as does a row that never varies.
     """
+    labels = np.zeros(0, int)
+    for block in np.array_split(curves, math.ceil(len(curves) / MOST_AT_ONCE)):
+        labels = np.r_[labels, labels.max(initial=-1) + 1 + _cluster(block)]
+    return labels
+
+
+def _cluster(curves: Floats) -> Integers:
     from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
 
     if len(curves) == 1:
         return np.zeros(1, int)
     unit = unit_curves(curves)
-    distances = (1 - unit @ unit.T)[np.triu_indices(len(curves), 1)].clip(0)
+    distances = 1 - squareform(unit @ unit.T, checks=False).clip(max=1)
     labels: Integers = fcluster(linkage(distances, "complete"), 1 - LEAST_CORRELATION, "distance")
     return labels - 1
 

@@ -18,14 +18,14 @@ DERIVED = ("growth", "rt", "cluster")
 
 
 def offered_inputs(panel: Panel) -> dict[str, dict[str, Floats]]:
-    """The channels of each input that the panel has any value for."""
+    """The channels of each input that the panel has a column for."""
     inputs = {name: {name: carry_forward(values)} for name, values in sorted(panel.covariates.items())}
     if panel.population is not None:
         inputs["population"] = {"population": np.log1p(carry_forward(panel.population))}
     if panel.coordinates is not None:
         latitude, longitude = np.broadcast_to(panel.coordinates.T[..., None], (2, *panel.cases.shape))
         inputs["coordinates"] = {"latitude": latitude, "longitude": longitude}
-    return {name: parts for name, parts in inputs.items() if not np.isnan(next(iter(parts.values()))).all()}
+    return inputs
 
 
 @dataclass(frozen=True)

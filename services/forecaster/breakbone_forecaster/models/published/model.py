@@ -12,8 +12,11 @@ from breakbone_forecaster.models.published.predictors import DROPOUT_DRAWS, open
 from breakbone_forecaster.models.published.settings import Settings
 from breakbone_forecaster.panel import Note, Panel
 from breakbone_forecaster.series import periods_since_report
+from breakbone_forecaster.transfer.clusters import MOST_AT_ONCE
 from breakbone_shared.arrays import Floats, Integers
 from breakbone_shared.bundle import Bundle
+
+SERIES_AT_ONCE = 256
 
 
 class PublishedModel:
@@ -27,17 +30,15 @@ class PublishedModel:
 
     def forecast(self, panel: Panel, horizon: int) -> Forecast:
         """Each series is forecast from its own latest report, across any final gap."""
-        settings, layout = self._settings, self._settings.layout
+        layout = self._settings.layout
         layout.check(panel)
         rows, gaps = np.arange(len(panel.cases)), periods_since_report(panel.cases)
         origins = len(panel.dates) - 1 - gaps
         windows = layout.windows(panel, rows, origins)
-        prediction = self._predict(settings.inputs.bounded(windows.values))
-        draws = settings.log_draws(prediction.draws, np.log1p(panel.cases[rows, origins]))
         leads = gaps[:, None] + np.arange(1, horizon + 1)
-        by_step = np.moveaxis(np.quantile(draws, LEVELS, axis=-1), 0, -1)
+        by_step, attention = self._run(windows.values, np.log1p(panel.cases[rows, origins]), leads.max())
         own = by_step[rows[:, None], np.minimum(leads, layout.steps) - 1]
-        details = self._input_details(windows, prediction.attention)
+        details = self._input_details(windows, attention)
         if self._samples_dropout:
             details["dropout_interval_95"] = from_logs(by_step[..., INTERVALS[95]]).round(1).tolist()
         notes = (*self._model_notes(panel, leads), *self._input_notes(panel, windows))
@@ -47,8 +48,22 @@ class PublishedModel:
         layout, series, periods = self._settings.layout, len(panel.locations), len(panel.dates)
         network = 2e-6 * layout.lookback * (DROPOUT_DRAWS if self._samples_dropout else 1)
         inputs = 3e-8 * periods * len(self._settings.inputs.centre)
-        clustering = series * (1e-7 + 5e-11 * periods) if "cluster" in layout.derived else 0
+        clustering = (
+            min(series, MOST_AT_ONCE) * (3e-8 + 5e-11 * periods) if "cluster" in layout.derived else 0
+        )
         return 2e-3 + series * (1e-4 + network + inputs + clustering + 5e-6 * (horizon + layout.steps))
+
+    def _run(self, windows: Floats, latest: Floats, steps: int) -> tuple[Floats, list[list[float]]]:
+        """The method's own log quantiles, shaped (series, step, level), and any attention weights."""
+        quantiles, attention = [], []
+        for start in range(0, len(windows), SERIES_AT_ONCE):
+            part = slice(start, start + SERIES_AT_ONCE)
+            prediction = self._predict(self._settings.inputs.bounded(windows[part]))
+            draws = self._settings.log_draws(prediction.draws[:, :steps], latest[part])
+            quantiles.append(np.moveaxis(np.quantile(draws, LEVELS, axis=-1), 0, -1))
+            if prediction.attention is not None:
+                attention += prediction.attention.astype(float).round(4).tolist()
+        return np.concatenate(quantiles), attention
 
     def _with_intervals(self, own: Floats, leads: Integers) -> Floats:
         """The wider of the method's own spread and its held-out errors'. Dropout alone is far too narrow.
@@ -61,16 +76,12 @@ class PublishedModel:
             held_out[leads <= self._settings.layout.steps] = 0
         return np.where(np.abs(held_out) > np.abs(own - median), median + held_out, own)
 
-    def _input_details(self, windows: Windows, attention: Floats | None) -> dict[str, list[Any]]:
+    def _input_details(self, windows: Windows, attention: list[list[float]]) -> dict[str, list[Any]]:
         details: dict[str, list[Any]] = {}
-        if attention is not None and self._settings.architecture:
-            weights = attention.astype(float).round(4).tolist()
-            if self._settings.architecture.attention == "inputs":
-                details["input_attention"] = [
-                    dict(zip(windows.channels, row, strict=True)) for row in weights
-                ]
-            else:
-                details["period_attention"] = weights
+        if self._settings.architecture and self._settings.architecture.attention == "inputs":
+            details["input_attention"] = [dict(zip(windows.channels, row, strict=True)) for row in attention]
+        elif attention:
+            details["period_attention"] = attention
         if windows.clusters is not None:
             details["cluster"] = windows.clusters.tolist()
         if "rt" in self._settings.layout.derived:

@@ -12,9 +12,9 @@ from breakbone_forecaster.series import carry_forward, reports
 from breakbone_shared.arrays import Dates, Flags, Floats, Integers
 from breakbone_shared.errors import InputError
 
-# Both bound memory: the second is examples times look-back.
+# Both bound memory: the second is examples times look-back times inputs.
 MOST_EXAMPLES = 40_000
-MOST_PERIODS = 800_000
+MOST_VALUES = 4_000_000
 HELD_OUT_SHARE = 0.2
 MOST_HELD_OUT = 1_500
 FEWEST_TO_LEARN = 12
@@ -43,7 +43,8 @@ class Examples:
 
 
 def collect_examples(panels: Sequence[Panel], layout: Layout) -> Examples:
-    most = min(MOST_EXAMPLES, MOST_PERIODS // layout.lookback) // len(panels)
+    width = layout.lookback * (1 + len(layout.given) + len(layout.derived))
+    most = min(MOST_EXAMPLES, MOST_VALUES // width) // len(panels)
     parts = [_examples(panel, layout, most) for panel in panels]
     examples = Examples(
         *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Examples))
