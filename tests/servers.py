@@ -17,9 +17,13 @@ import psutil
 START_SECONDS = 120
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+def free_port(and_next=False):
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as listener, contextlib.suppress(OSError):
+            port = listener.getsockname()[1]
+            if and_next:
+                socket.create_server(("127.0.0.1", port + 1)).close()
+            return port
 
 
 def wait_until(condition, seconds=START_SECONDS):

@@ -24,7 +24,6 @@ FAILING_CURL = 'curl() { command curl --silent --show-error --fail-with-body "$@
 )
 def test_a_pages_commands_work(page, tmp_path, classifier_server, forecaster_server):
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    (tmp_path / ".venv").symlink_to(sys.prefix)
     for language, code in BLOCK.findall(page.read_text()):
         code = code.replace(":3000", f":{classifier_server.port}").replace(
             ":3001", f":{forecaster_server.port}"

@@ -179,6 +179,13 @@ def test_a_model_that_cannot_load_is_never_ready_and_says_why():
         assert "checksum" in server.log()
 
 
+def test_a_worker_does_not_outlive_its_supervisor():
+    with echo_server() as server:
+        (worker,) = server.workers()
+        server.process.kill()
+        assert wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, 30)
+
+
 def test_keys_guard_the_api_alone_and_rotate_without_a_restart(tmp_path):
     keys = tmp_path / "keys"
     keys.write_text("old\n")

@@ -52,7 +52,7 @@ def _check_free(host: str, port: int) -> None:
 
 
 def _run_together(host: str, ports: dict[str, int]) -> int:
-    """Run each service under its own supervisor; when one ends, or on a signal, end both."""
+    """Run each service under its own supervisor; on a signal, or when one fails, end both."""
     children = [
         subprocess.Popen(
             [sys.executable, "-m", "breakbone", "serve", name, f"--host={host}", f"--port={port}"]
@@ -60,12 +60,14 @@ def _run_together(host: str, ports: dict[str, int]) -> int:
         for name, port in ports.items()
     ]
 
-    def stop(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        os.wait()
+        return 1
+    except KeyboardInterrupt:
+        return 0
+    finally:
         for child in children:
             child.terminate()
-
-    signal.signal(signal.SIGTERM, stop)
-    signal.signal(signal.SIGINT, stop)
-    _, first_status = os.wait()
-    stop()
-    return int(any([first_status, *(child.wait() for child in children)]))
+        for child in children:
+            child.wait()

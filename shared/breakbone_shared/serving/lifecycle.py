@@ -1,6 +1,7 @@
 """A worker's life: not ready until its model answers, and refusing new work after SIGTERM."""
 
 import asyncio
+import os
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable
@@ -11,6 +12,8 @@ from fastapi import FastAPI
 from breakbone_shared.errors import BreakboneError
 from breakbone_shared.serving import metrics
 from breakbone_shared.serving.logs import log
+
+POLL_SECONDS = 0.05
 
 
 class Lifecycle:
@@ -47,14 +50,16 @@ class Lifecycle:
 
     async def _drain_on_sigterm(self) -> None:
         """Delay the server's own shutdown, which would leave new callers waiting on an unread socket."""
-        loop, terminated = asyncio.get_running_loop(), asyncio.Event()
-        shut_down = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
-        await terminated.wait()
+        supervisor, terminated = os.getppid(), threading.Event()
+        shut_down = signal.signal(signal.SIGTERM, lambda *_: terminated.set())
+        # A worker whose supervisor was killed would otherwise hold the port for good.
+        while not terminated.is_set() and os.getppid() == supervisor:
+            await asyncio.sleep(POLL_SECONDS)
         self.unready_because = "The service is shutting down."
         metrics.READY_WORKERS.set(0)
         log.info("draining")
         await asyncio.sleep(self.drain_seconds)
         while self.open_requests:
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(POLL_SECONDS)
         signal.signal(signal.SIGTERM, shut_down)
         signal.raise_signal(signal.SIGTERM)
