@@ -1,11 +1,9 @@
-"""CPU time of `auto`: against Chronos-2 (run benchmarks.peers first), and from one series to all Brazil.
+"""CPU time of `auto` against Chronos-2. Run benchmarks.peers first.
 
 `auto` is timed from CSV bytes to a hubverse reply, and Chronos-2 from an array to an array.
 """
 
-import resource
 import time
-from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -51,24 +49,6 @@ def against_chronos(panel):
     }
 
 
-def at_size(cities, locations, years):
-    """The model alone, on real cities repeated to the size asked for."""
-    weeks = round(years * cities.frequency.periods_per_year)
-    panel = cities.select(np.arange(locations) % len(cities.cases))
-    cases = panel.cases[:, np.arange(-weeks, 0) % len(cities.dates)]
-    panel = replace(panel, cases=cases, dates=cities.frequency.following(cities.dates[0], weeks))
-    seconds = cpu_seconds(auto.model.forecast, panel, 4)
-    return {
-        "locations": locations,
-        "years": years,
-        "seconds": seconds,
-        "its own estimate": auto.model.cost(panel, 4),
-        "peak MB so far": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
-    }
-
-
 if __name__ == "__main__":
     with threadpool_limits(1):
         print_table([against_chronos(panel) for panel in PANELS], digits=1)
-        cities = read_panel(series_file("brazil_cities_weekly"))
-        print_table([at_size(cities, *size) for size in ((1, 10), (26, 10), (557, 15), (5570, 15))])

@@ -84,6 +84,8 @@ def command(
     manifest = trained.bundle.manifest.model_copy(update={"name": output.absolute().name})
     saved = save_bundle(output, replace(trained.bundle, manifest=manifest))
     click.echo(f"Saved {saved.model} version {saved.version} to {output}. Use it with --model {output}")
+    if saved.settings.get("weights_changed") is False:
+        click.echo("Fine-tuning did not help on the latest periods, so the weights are unchanged.", err=True)
 
 
 def _start(model: str | None, base: str | None) -> "Choice":

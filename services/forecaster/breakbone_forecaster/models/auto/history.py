@@ -1,4 +1,7 @@
-"""The network's inputs. One pass over a panel serves every origin in it, and no origin sees its future."""
+"""The network's inputs. One pass over a panel serves every origin in it, and no origin sees its future.
+
+Saved bundles were trained on exactly these inputs: changing one means keeping the old ones for them.
+"""
 
 from dataclasses import dataclass
 
@@ -108,8 +111,10 @@ class History:
         self.similar = attended_curve(self.steps, self.stepped, self.growth, round(self.year))
 
     def _describe_seasons(self) -> None:
-        def shape(steps: Floats, rows: slice, decay: float) -> Floats:
-            known = self.started[rows] | (len(steps) == 1)
+        """A shape adds up earlier years' steps, so gaps leave it smooth; a level averages their values."""
+
+        def shape(steps: Floats, decay: float) -> Floats:
+            known = self.started if len(steps) > 1 else np.ones(steps.shape, bool)
             return np.cumsum(past_seasons(steps, known, self.year, decay)[0], axis=1)
 
         def level(values: Floats, decay: float) -> tuple[Floats, Floats]:
@@ -117,9 +122,9 @@ class History:
             weight = blurred(years, self.blur)
             return blurred(mean * years, self.blur) / np.maximum(weight, 1e-6), weight
 
-        self.shape = blurred(shape(self.steps, slice(None), SEASON_DECAY), self.blur)
-        self.last_shape = blurred(shape(self.steps, slice(None), 0), self.blur)
-        self.sharp_panel_shape = shape(np.diff(self.panel, prepend=0), slice(1), SEASON_DECAY)
+        self.shape = blurred(shape(self.steps, SEASON_DECAY), self.blur)
+        self.last_shape = blurred(shape(self.steps, 0), self.blur)
+        self.sharp_panel_shape = shape(np.diff(self.panel, prepend=0), SEASON_DECAY)
         self.panel_shape = blurred(self.sharp_panel_shape, self.blur)
         self.season, self.seasons_seen = level(self.logs, SEASON_DECAY)
         self.late_season = level(self.logs, 0.45)[0]
@@ -127,6 +132,7 @@ class History:
         self.season_burden = np.log1p(level(self.counts, SEASON_DECAY)[0])
 
     def _recent(self, series: Integers, origins: Integers) -> Floats:
+        """The LSTM's steps: patches of periods, each curve measured from its value at the origin."""
         columns = origins[:, None] + np.arange(1 - STEPS * PATCH, 1)
         rows, known = series[:, None], np.maximum(columns, 0)
         own, similar, shape = (curve[rows, known] for curve in (self.logs, self.similar, self.shape))
@@ -139,6 +145,7 @@ class History:
         return patches
 
     def _state(self, series: Integers, origins: Integers) -> Floats:
+        """Where the series stands against its own past, and how it tends to move."""
         at, length = (series, origins), self.logs.shape[1]
         level, scale = self.logs[at], self.scale[at]
         everywhere = np.ones((1, length), bool)
@@ -151,8 +158,8 @@ class History:
             return fading_mean(np.abs(self.steps), self.stepped, years * self.year, 0.3, 0.5)[at]
 
         def below(curve: Floats, years: float) -> Floats:
-            gaps: Floats = fading_mean(curve, everywhere, years * self.year) - curve
-            return gaps[0, origins]
+            gaps: Floats = (fading_mean(curve, everywhere, years * self.year) - curve)[0, origins]
+            return gaps
 
         has_season = self.seasons_seen[at] > 0
         panel_season = past_seasons(self.panel, everywhere, self.year, SEASON_DECAY)

@@ -1,13 +1,16 @@
-"""Continuing a bundle's training on a health system's own panels."""
+"""Continuing a bundle's training on a health system's own panels, where that helps."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
 from breakbone_forecaster.models.auto.history import CHANNELS
-from breakbone_forecaster.models.auto.model import periods_used
+from breakbone_forecaster.models.auto.model import LARGEST_GROUP, Auto, periods_used
 from breakbone_forecaster.models.interface import Training
+from breakbone_forecaster.panel import Panel
+from breakbone_forecaster.scores import weighted_interval_score
 from breakbone_forecaster.series import reports
 from breakbone_forecaster.training.auto import network, variations
 from breakbone_forecaster.training.auto.examples import draw_examples
@@ -17,16 +20,20 @@ from breakbone_shared.bundle import Bundle
 from breakbone_shared.errors import InputError
 
 EPOCHS = 4
-STEPS_PER_EPOCH = 50
-LEARNING_RATE = 5e-4
-FEWEST_REPORTS = 100
+STEPS_PER_EPOCH = 40
+LEARNING_RATE = 4e-4
+FEWEST_PERIODS = 24
 # Simulated epidemics among the examples keep the network from forgetting what these panels do not show.
 SIMULATED_SHARE = 0.3
+# A few seasons are easily learned by heart, so new weights must prove themselves on the latest periods.
+TRAINED_SHARE = 0.75
+HELD_OUT_ORIGINS = 24
+LEAST_GAIN = 0.02
 CARD = """# auto, fine-tuned
 
-Bundle version {version} of `auto`, trained for {steps} further steps on {sources}.
-Its skill has not been measured. Backtest it on periods after its training data, beside `auto`,
-before relying on it. The card of the bundle that it came from follows.
+Version {version} of `auto`, trained further on the first three quarters of {sources}.
+On the last quarter the new weights had {ratio:.3f} times the WIS of the old, so {verdict}.
+Backtest it on later periods, beside `auto`, before relying on it. The card of that version follows.
 
 ---
 
@@ -34,35 +41,68 @@ before relying on it. The card of the bundle that it came from follows.
 
 
 def fit(training: Training) -> Bundle:
-    base, options = training.base, training.options
+    base = training.base
     if base is None:
         raise InputError("auto is trained by fine-tuning, which needs a bundle to start from")
-    if options.lookback or options.intervention:
+    if training.options.lookback or training.options.intervention:
         raise InputError("auto takes no lookback or intervention: they belong to the published models")
     panels = [periods_used(panel) for panel in training.panels.values()]
-    sizes = np.array([reports(panel.cases).sum() for panel in panels])
-    if sizes.sum() < FEWEST_REPORTS:
+    if any(reports(panel.cases).max() < FEWEST_PERIODS for panel in panels):
         raise InputError(
-            f"fine-tuning needs {FEWEST_REPORTS} weekly or monthly reports, and the data has {sizes.sum()}; "
+            f"fine-tuning needs a series of {FEWEST_PERIODS} weeks or months for each file and disease; "
             "auto forecasts without it"
         )
-    epochs, rng = options.epochs or EPOCHS, np.random.default_rng(options.seed)
+    tuned = replace(base, files=_tuned_files(base, panels, training))
+    ratio = _relative_error(Auto(tuned), Auto(base), panels, training.horizon)
+    helped = ratio <= 1 - LEAST_GAIN
+    card = CARD.format(
+        version=base.manifest.version,
+        sources=", ".join(training.panels),
+        ratio=ratio,
+        verdict="they were kept" if helped else "they were dropped, and the weights are unchanged",
+        card=base.card,
+    )
+    settings = {"held_out_relative_wis": round(ratio, 3), "weights_changed": helped}
+    return training.bundle((tuned if helped else base).files, CHANNELS, settings, card)
 
-    def draw_panel(rng: Generator) -> Counts:
-        if rng.random() < SIMULATED_SHARE:
-            return variations.some_locations(variations.simulated(rng), rng)
-        panel = panels[rng.choice(len(panels), p=sizes / sizes.sum())]
-        counts = variations.some_locations(Counts(panel.cases, panel.dates, panel.frequency), rng)
-        return variations.with_gaps(variations.reshaped(counts, rng), rng)
+
+def _tuned_files(base: Bundle, panels: list[Panel], training: Training) -> dict[str, bytes]:
+    epochs, rng = training.options.epochs or EPOCHS, np.random.default_rng(training.options.seed)
+    sizes = np.array([reports(panel.cases).sum() for panel in panels])
+    early = [panel.first(int(TRAINED_SHARE * len(panel.dates))) for panel in panels]
+    real = [Counts(panel.cases, panel.dates, panel.frequency) for panel in early]
+
+    def draw(rng: Generator) -> Counts:
+        simulated = rng.random() < SIMULATED_SHARE
+        counts = (
+            variations.simulated(rng) if simulated else real[rng.choice(len(real), p=sizes / sizes.sum())]
+        )
+        return variations.with_gaps(variations.reshaped(variations.some_locations(counts, rng), rng), rng)
 
     def rounds() -> Iterator[dict[str, Floats]]:
         for epoch in range(epochs):
-            yield draw_examples(draw_panel, STEPS_PER_EPOCH * network.BATCH, rng)
+            yield draw_examples(draw, STEPS_PER_EPOCH * network.BATCH, rng)
             training.progress(epoch + 1, epochs)
 
-    networks, steps = network.restore_networks(base.files), epochs * STEPS_PER_EPOCH
-    network.fit(networks, rounds(), steps, LEARNING_RATE)
-    card = CARD.format(
-        version=base.manifest.version, steps=steps, sources=", ".join(training.panels), card=base.card
-    )
-    return training.bundle(network.bundle_files(networks), CHANNELS, base.manifest.settings, card)
+    networks = network.restore_networks(base.files)
+    network.fit(networks, rounds(), epochs * STEPS_PER_EPOCH, LEARNING_RATE)
+    return network.bundle_files(networks)
+
+
+def _relative_error(new: Auto, old: Auto, panels: list[Panel], horizon: int) -> float:
+    """The geometric mean, over the largest series, of the ratio of WIS on the periods not trained on."""
+    ratios = []
+    for whole in panels:
+        panel = whole.select(np.sort(np.argsort(-np.nansum(whole.cases, axis=1))[:LARGEST_GROUP]))
+        length = len(panel.dates)
+        errors = np.ones((2, len(panel.cases)))
+        for known in np.unique(np.linspace(TRAINED_SHARE * length, length - 1, HELD_OUT_ORIGINS, dtype=int)):
+            rows = reports(panel.cases[:, :known]) > 0
+            truth = panel.cases[rows, known : known + horizon]
+            if not rows.any():
+                continue
+            for error, model in zip(errors, (new, old), strict=True):
+                quantiles = model.forecast(panel.first(known).select(rows), truth.shape[1]).quantiles
+                error[rows] += np.nansum(weighted_interval_score(quantiles, truth), axis=1)
+        ratios.append(errors[0] / errors[1])
+    return float(np.exp(np.log(np.concatenate(ratios)).mean()))
