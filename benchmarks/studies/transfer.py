@@ -159,6 +159,7 @@ def print_inputs(region, cached):
 
 def main():
     auto, cached = begin_study(__doc__)
+    print("The shipped auto was pretrained on these series: for a fair row, pass --auto an earlier bundle.\n")
     figure = Figure(figsize=(10.5, 3.7), layout="constrained")
     panels = iter(figure.subplots(1, 3))
     brazil, colombia = regions()
@@ -168,7 +169,7 @@ def main():
         for place in region.places:
             print_place(region, place, results, dropout_intervals)
             draw_qq(next(panels), region, place, results[region.target])
-    figure.axes[0].legend(fontsize=8)
+    figure.axes[0].legend(fontsize=7, loc="lower right")
     PLOT.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(PLOT, dpi=80)
     print_inputs(brazil, cached)
