@@ -50,7 +50,7 @@ def read_chart(facts: Iterable[Fact]) -> Chart:
             recent[fact.name].append(fact)
     for fact in list(_implied(recent)):
         recent[fact.name].append(fact)
-    standing = {name: fact for name, each in recent.items() if (fact := _standing(each))}
+    standing = {name: found for name, each in recent.items() if (found := _standing(each))}
     problems = {fact.name: fact.problem for each in recent.values() for fact in _latest(each) if fact.problem}
     outdated = [name for name in QUESTIONS if name in seen and name not in standing and name not in problems]
     return Chart(standing, outdated, [Fault(problem, name) for name, problem in problems.items()])

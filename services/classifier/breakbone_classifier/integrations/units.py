@@ -7,7 +7,7 @@ from breakbone_classifier.integrations.elements import UnreadableError, find, te
 UCUM_CODES = {"years": "a", "days": "d", "°C": "Cel", "10^9/L": "10*9/L", "%": "%"}
 DIGITS = 6
 # A result of "<50" must fall under a threshold of 50.
-NUDGES = {"<": -(10**-DIGITS), ">": 10**-DIGITS}
+NUDGES = {"<": -(10.0**-DIGITS), ">": 10.0**-DIGITS}
 
 # For each unit of ours, the units that convert to it, with a factor and an offset.
 _CONVERSIONS: dict[str, dict[str, tuple[float, float]]] = {
