@@ -3,8 +3,8 @@
     pip install torch chronos-forecasting statsforecast==2.0.3
     python -m benchmarks.peers [autoarima] [chronos_raw] [chronos_log]
 
-Each result is kept in output/peers/PANEL.PEER.npz and not computed again: `quantiles`, shaped
-(origin, location, horizon, level), and `seconds`, the CPU time a series, without loading the model.
+Each result is kept in output/peers/PANEL.PEER.npz. Its `quantiles`, shaped (origin, location, horizon,
+level), are computed once. Its `seconds`, the CPU time a series at the middle origin, are measured every run.
 """
 
 import sys
@@ -69,15 +69,18 @@ FORECASTERS = {
 def run(panel, peer):
     wide = referee.counts(series_file(panel))
     path = peer_file(panel, peer)
-    if not path.exists():
-        origins, horizon = referee.task(wide)
-        FORECASTERS[peer](wide.iloc[: origins[0], :1], horizon)  # Loads the model before the clock starts.
-        start = time.process_time()
-        quantiles = np.stack([FORECASTERS[peer](wide.iloc[: origin + 1], horizon) for origin in origins])
-        seconds = (time.process_time() - start) / (len(origins) * wide.shape[1])
-        np.savez(path, quantiles=np.sort(quantiles.clip(0)), seconds=seconds)
-    kept = np.load(path)
-    print(panel, peer, referee.score(wide, kept["quantiles"]), f"{kept['seconds'] * 1000:.0f} ms", flush=True)
+    origins, horizon = referee.task(wide)
+    histories, forecast = [wide.iloc[: origin + 1] for origin in origins], FORECASTERS[peer]
+    if path.exists():
+        quantiles = np.load(path)["quantiles"]
+    else:
+        quantiles = np.sort(np.stack([forecast(history, horizon) for history in histories]).clip(0))
+    forecast(histories[0].iloc[:, :1], horizon)  # Loads the model before the clock starts.
+    start = time.process_time()
+    forecast(histories[len(histories) // 2], horizon)
+    seconds = (time.process_time() - start) / wide.shape[1]
+    np.savez(path, quantiles=quantiles, seconds=seconds)
+    print(panel, peer, referee.score(wide, quantiles), f"{seconds * 1000:.0f} ms", flush=True)
 
 
 if __name__ == "__main__":
