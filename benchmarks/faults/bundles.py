@@ -70,7 +70,7 @@ def _training_command(service, folder, bundle):
 
 def interrupted_training(service):
     """SIGKILL, which leaves a process no chance to tidy up."""
-    for moment, seconds in (("while training", 8), ("at its first write", 600)):
+    for moment, seconds in (("after 8 s", 8), ("at its first write", 600)):
         with tempfile.TemporaryDirectory() as folder:
             bundle = _copy_of_shipped(service, folder)
             previous, untouched = load_bundle(bundle), bundle.stat().st_mtime_ns

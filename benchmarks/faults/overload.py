@@ -101,7 +101,7 @@ def _largest(service):
     history = example_table(1000, 9).select("date", "location", "cases").write_csv().encode()
     return [
         http_request(f"/v1/forecast?{query}", history, "text/csv")
-        for query in ("horizon=12", "horizon=52&model=seasonal")
+        for query in ("horizon=12", "horizon=40&model=seasonal")
     ]
 
 

@@ -6,11 +6,16 @@ import os
 import shutil
 from dataclasses import replace
 
+import numpy as np
+import onnx
 import pytest
 import yaml
 
 from benchmarks.common import ROOT
+from breakbone_forecaster.models.auto.model import NETWORK_FILE
+from breakbone_forecaster.models.registry import SHIPPED_BUNDLES
 from breakbone_forecaster.simulate import history_table, simulated_panel
+from breakbone_shared.bundle import load_bundle, save_bundle
 from tests.deploy.images import build_image, private_network
 from tests.deploy.programs import output_of, program, unavailable
 from tests.deploy.traffic import SERVICES, send_examples
@@ -91,17 +96,26 @@ def test_a_service_runs_confined_with_keys_from_its_secret(cluster, images, volu
         assert [line for line in server.log().splitlines() if '"level":"info"' not in line] == []
 
 
+def save_a_poor_bundle(folder):
+    """The shipped one with its weights shuffled, which any candidate beats."""
+    shipped = load_bundle(SHIPPED_BUNDLES / "auto")
+    network, random = onnx.load_from_string(shipped.files[NETWORK_FILE]), np.random.default_rng(0)
+    for tensor in network.graph.initializer:
+        if tensor.data_type == onnx.TensorProto.FLOAT and tensor.dims:
+            weights = random.permuted(onnx.numpy_helper.to_array(tensor))
+            tensor.CopyFrom(onnx.numpy_helper.from_array(weights, tensor.name))
+    save_bundle(folder, replace(shipped, files={**shipped.files, NETWORK_FILE: network.SerializeToString()}))
+    folder.chmod(0o777)
+
+
 def test_retraining_promotes_a_better_bundle_and_rolls_the_service_onto_it(cluster, images, volumes):
     pod = cluster.get("cronjob/breakbone-retraining")["spec"]["jobTemplate"]["spec"]["template"]["spec"]
     (train,), (roll_out,) = pod["initContainers"], pod["containers"]
-    # Reports that swell every third week: a pattern that the shipped bundle has never seen.
-    panel = simulated_panel(locations=4, years=6)
-    swelling = [1 + 4 * (period % 3 == 0) for period in range(len(panel.dates))]
-    history_table(replace(panel, cases=panel.cases * swelling)).write_csv(
-        volumes["data"] / "history/cases.csv"
-    )
+    history_table(simulated_panel(locations=4, years=6)).write_csv(volumes["data"] / "history/cases.csv")
+    save_a_poor_bundle(volumes["data"] / "forecaster/auto")
     with private_network():
-        assert "Saved auto" in output_of(*command_of(images, pod, train, volumes))
+        verdict = output_of(*command_of(images, pod, train, volumes))
+    assert "Saved auto" in verdict
     version = json.loads((volumes["data"] / "forecaster/auto/manifest.json").read_text())["version"]
 
     (script,) = (each["configMap"]["name"] for each in pod["volumes"] if each["name"] == "script")

@@ -19,5 +19,5 @@ patches:
                 args: [serve, classifier, --host=0.0.0.0, --port=3000]
                 # From the memory table of `python -m benchmarks.faults`.
                 resources:
-                  requests: { cpu: 500m, memory: 512Mi }
+                  requests: { cpu: 500m, memory: 320Mi }
                   limits: { memory: 1536Mi }
