@@ -11,6 +11,7 @@ from functools import lru_cache
 from math import comb
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from breakbone_shared.arrays import Flags, Floats, Integers
 
@@ -58,7 +59,9 @@ def _design(players: int, pairs: int) -> Design:
     else:
         blocks = [_sample(players, min(pairs, BLOCK), seed) for seed in range(max(1, pairs // BLOCK))]
         members = np.concatenate(blocks)
-        weights = np.hstack([_quadrature_weights(block) for block in blocks]) / len(blocks)
+        # The last digits depend on the number of threads, which differs between a service and a script.
+        with threadpool_limits(1):
+            weights = np.hstack([_quadrature_weights(block) for block in blocks]) / len(blocks)
     coalitions = np.concatenate([members, ~members]).astype(np.float32)
     drawn_at_random = (np.arange(len(members)) % BLOCK > players) & (not exact)
     return Design(coalitions, 2.0 * members - 1, weights, weights**2 * drawn_at_random)

@@ -10,6 +10,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 from typing_extensions import TypedDict
 
 from breakbone_classifier.explainers.game import Game, largest_first
@@ -51,7 +52,8 @@ def _design(count: int) -> _Design:
     closeness = np.exp(-hidden_share / (2 * KERNEL_WIDTH**2)) / len(shown)
     terms = np.column_stack([np.ones(len(shown)), shown])
     weighted = terms.T * closeness
-    solver = np.linalg.solve(weighted @ terms + np.diag([0] + [PENALTY] * count), weighted)
+    with threadpool_limits(1):  # So that a service and a script agree to the last digit.
+        solver = np.linalg.solve(weighted @ terms + np.diag([0] + [PENALTY] * count), weighted)
     return _Design(shown, closeness / closeness.sum(), solver)
 
 
