@@ -21,6 +21,9 @@ WORKER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     # Otherwise each thread keeps its own high-water mark of freed memory.
     "MALLOC_ARENA_MAX": "2",
+    # Left to adapt, glibc would keep the buffers of the largest request for good.
+    "MALLOC_MMAP_THRESHOLD_": str(2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(2**22),
 }
 # While a lane's thread computes, the event loop waits this long for the interpreter after each system call.
 SWITCH_INTERVAL_SECONDS = 0.0002
