@@ -48,9 +48,9 @@ async function assess() {
   else showAssessment(reply, given);
 }
 
-/** The next question takes the last one's place on the screen, unless the answer changed what to do. */
+/** The next question's buttons take the last one's place on screen, unless the answer changed what to do. */
 async function answeredInPlace() {
-  const top = () => byId("question").getBoundingClientRect().top;
+  const top = () => byId("question").querySelector(".row").getBoundingClientRect().top;
   const [level, place] = [byId("bar").dataset.level, top()];
   await assess();
   if (byId("bar").dataset.level !== level || !byId("question")) return goToResult();
