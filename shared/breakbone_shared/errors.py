@@ -48,3 +48,8 @@ class LimitError(InputError):
 
 class BundleError(BreakboneError):
     """A model bundle is missing, damaged, of the wrong kind or from a later release."""
+
+
+def refusal(field: str, message: str, extra: Mapping[str, object] | None = None) -> InputError:
+    """The error for one wrong field."""
+    return InputError.from_faults([Fault(message, field)], extra)

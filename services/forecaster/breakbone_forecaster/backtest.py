@@ -10,7 +10,7 @@ from breakbone_forecaster.catalogue import Choice
 from breakbone_forecaster.fitting import FIT_SECONDS, check_fitting, fits_needed, fitted
 from breakbone_forecaster.forecast import LEVELS
 from breakbone_forecaster.models.interface import FitOptions
-from breakbone_forecaster.options import BacktestOptions, Question, refusal
+from breakbone_forecaster.options import BacktestOptions, Question
 from breakbone_forecaster.outlook import Cost, prediction_seconds
 from breakbone_forecaster.panel import Note, Panel
 from breakbone_forecaster.parallel import spread
@@ -18,6 +18,7 @@ from breakbone_forecaster.predict import predict
 from breakbone_forecaster.prepare import marked_incomplete, narrow
 from breakbone_forecaster.scores import outcome_columns, weighted_interval_score
 from breakbone_shared.arrays import Floats, Integers
+from breakbone_shared.errors import refusal
 
 BASELINE = Choice("baseline", "baseline")
 DEFAULT_DISEASE = "dengue"

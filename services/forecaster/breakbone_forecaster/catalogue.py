@@ -9,10 +9,9 @@ from typing import Any
 from breakbone_forecaster.models import registry
 from breakbone_forecaster.models.interface import Model
 from breakbone_forecaster.models.registry import MODELS, SHIPPED_BUNDLES, Entry
-from breakbone_forecaster.options import refusal
 from breakbone_forecaster.replies import ModelDescription
 from breakbone_shared.bundle import MANIFEST, STORE_PREFIX, Bundle, load_bundle
-from breakbone_shared.errors import BundleError
+from breakbone_shared.errors import BundleError, refusal
 
 
 @dataclass(frozen=True)

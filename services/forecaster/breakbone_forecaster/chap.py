@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 from breakbone_forecaster.catalogue import Choice
-from breakbone_forecaster.options import ForecastOptions, refusal
+from breakbone_forecaster.options import ForecastOptions
 from breakbone_forecaster.outlook import run_forecast
 from breakbone_forecaster.panel import Note, Panel
 from breakbone_forecaster.paths import sample_paths
 from breakbone_forecaster.reading import read_panel
 from breakbone_shared.arrays import Integers
+from breakbone_shared.errors import refusal
 from breakbone_shared.schema.series import DATE, LOCATION
 from breakbone_shared.tables import read_table
 from breakbone_shared.tables.text import distinct, tidy

@@ -10,13 +10,13 @@ import numpy as np
 from breakbone_forecaster.catalogue import Catalogue, Choice
 from breakbone_forecaster.fitting import fits_needed
 from breakbone_forecaster.forecast import MEDIAN
-from breakbone_forecaster.options import Question, refusal
+from breakbone_forecaster.options import Question
 from breakbone_forecaster.outlook import Cost
 from breakbone_forecaster.panel import Panel
 from breakbone_forecaster.reading import ReadOptions, read_panel
 from breakbone_forecaster.settings import ForecasterSettings
 from breakbone_forecaster.simulate import simulated_panel
-from breakbone_shared.errors import BundleError, LimitError
+from breakbone_shared.errors import BundleError, LimitError, refusal
 from breakbone_shared.serving.lanes import Lane
 from breakbone_shared.serving.metrics import announce_model
 

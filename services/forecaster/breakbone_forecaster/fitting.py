@@ -8,10 +8,11 @@ import numpy as np
 from breakbone_forecaster.catalogue import Choice
 from breakbone_forecaster.models import registry
 from breakbone_forecaster.models.interface import FitOptions, Training
-from breakbone_forecaster.options import Question, refusal
+from breakbone_forecaster.options import Question
 from breakbone_forecaster.panel import Panel
 from breakbone_forecaster.parallel import progress_bar
 from breakbone_forecaster.prepare import choose_disease, incomplete_lengths, without_last
+from breakbone_shared.errors import refusal
 
 FIT_SECONDS = 5.0
 

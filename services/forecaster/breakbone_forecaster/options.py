@@ -6,17 +6,12 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from breakbone_forecaster.forecast import LEVELS
-from breakbone_shared.errors import Fault, InputError
 
 ALL_DISEASES = "all"
 TOTAL = "total"
 
 ChannelMethod = Literal["quartile", "mean-2sd"]
 Format = Literal["json", "table", "hubverse", "mosqlimate", "samples"]
-
-
-def refusal(field: str, message: str) -> InputError:
-    return InputError.from_faults([Fault(message, field)])
 
 
 def _split_commas(names: object) -> object:

@@ -8,9 +8,9 @@ from datetime import date
 import numpy as np
 
 from breakbone_forecaster.forecast import LEVELS, MEDIAN, NORMAL_SCORES, WORLD_POPULATION
-from breakbone_forecaster.options import refusal
 from breakbone_forecaster.panel import Panel
 from breakbone_shared.arrays import Floats, Integers
+from breakbone_shared.errors import refusal
 
 # A departure from the forecast fades by a factor of e in this time.
 MEMORY_YEARS = 0.5

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from breakbone_forecaster.late_reports import dip_lengths, marked_lengths
-from breakbone_forecaster.options import ALL_DISEASES, TOTAL, Question, refusal
+from breakbone_forecaster.options import ALL_DISEASES, TOTAL, Question
 from breakbone_forecaster.panel import Note, Panel
 from breakbone_forecaster.series import last_report, periods_since_report, reports
 from breakbone_shared.arrays import Integers
+from breakbone_shared.errors import refusal
 
 LONGEST_HORIZON = {"day": 366, "week": 70, "month": 16}
 

@@ -10,10 +10,11 @@ from breakbone_forecaster.backtest import BASELINE, backtest_task, run_backtest
 from breakbone_forecaster.catalogue import Choice, open_bundle
 from breakbone_forecaster.fitting import train
 from breakbone_forecaster.models.interface import FitOptions
-from breakbone_forecaster.options import ALL_DISEASES, BacktestOptions, Question, refusal
+from breakbone_forecaster.options import ALL_DISEASES, BacktestOptions, Question
 from breakbone_forecaster.panel import Panel
 from breakbone_forecaster.scores import summarise
 from breakbone_shared.bundle import MANIFEST
+from breakbone_shared.errors import refusal
 
 MOST_ORIGINS = 26
 

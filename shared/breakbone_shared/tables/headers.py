@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import refusal
 from breakbone_shared.schema.feature import Feature
 from breakbone_shared.tables.text import key, listed, quoted
 
@@ -86,11 +86,11 @@ class Vocabulary:
             # Reading only one of two yes/no columns could lose a yes.
             if tied or (others and feature.kind == "flag"):
                 rivals = listed([headers[position] for _, position in ranked])
-                raise InputError.from_faults([Fault(f"the columns {rivals} mean the same; keep one", name)])
+                raise refusal(name, f"the columns {rivals} mean the same; keep one")
             names[first[1]] = name
         for name in self.chosen.keys() - claims.keys():
             message = f"no column is named {quoted(self.chosen[name])}; there are {listed(list(headers))}"
-            raise InputError.from_faults([Fault(message, name)], {"columns": list(headers)})
+            raise refusal(name, message, {"columns": list(headers)})
         return names
 
     def _own_names(self, headers: Sequence[str]) -> list[str]:

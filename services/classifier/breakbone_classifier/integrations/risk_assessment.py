@@ -18,7 +18,7 @@ from breakbone_classifier.integrations.wording import (
 from breakbone_classifier.patients import from_records
 from breakbone_classifier.replies import Assessment, Refusal, Urgency
 from breakbone_classifier.triage import Triage
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import Fault, InputError, refusal
 from breakbone_shared.schema.patient import DENGUE_SNOMED
 
 SCALE = "The scale of probabilityDecimal is percent, from 0 to 100."
@@ -32,7 +32,7 @@ def assess(triage: Triage, answers: Answers) -> Assessment | Refusal:
 
 def risk_assessment(triage: Triage, response: object, now: datetime) -> Resource:
     if text(response, "resourceType") != "QuestionnaireResponse":
-        raise InputError.from_faults([Fault("must be QuestionnaireResponse", "resourceType")])
+        raise refusal("resourceType", "must be QuestionnaireResponse")
     answers = read_answers(response)
     if text(response, "status") == "entered-in-error":
         answers.faults.append(Fault("says that the answers were entered in error", "status"))

@@ -12,7 +12,7 @@ import polars as pl
 from breakbone_classifier.patients import COLUMN, from_table
 from breakbone_classifier.training.summary import teachable
 from breakbone_shared.arrays import Flags, Floats, Integers
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import InputError, refusal
 from breakbone_shared.schema.feature import Feature
 from breakbone_shared.schema.patient import BY_NAME, PATIENT_FEATURES
 from breakbone_shared.tables import Table, read_table
@@ -101,19 +101,19 @@ def _outcomes(table: Table, label: str, dengue_is: str | None) -> tuple[Flags, F
     """Who has dengue, and whose diagnosis is known."""
     if label not in table:
         message = f"no such column; name the diagnosis with --label. There are {listed(table.unmapped)}"
-        raise InputError.from_faults([Fault(message, label)])
+        raise refusal(label, message)
     texts, codes = distinct(table.cells[label])
     spelt = ["" if is_unknown(text) else _spelling(text) for text in texts]
     found = sorted(set(spelt) - {""})
     meant = set(found) & ({_spelling(dengue_is)} if dengue_is else PLAIN_LABELS)
     if len(found) != 2:
         message = f"must hold two values, one for dengue and one for other fevers; it holds {listed(found)}"
-        raise InputError.from_faults([Fault(message, label)])
+        raise refusal(label, message)
     if len(meant) != 1:
         message = (
             f"say which of {listed(found)} means dengue with --dengue-is. Files differ: the paper's has 0"
         )
-        raise InputError.from_faults([Fault(message, label)])
+        raise refusal(label, message)
     return np.isin(spelt, list(meant))[codes], (np.array(spelt) != "")[codes]
 
 

@@ -7,7 +7,7 @@ from breakbone_forecaster.panel import Note
 from breakbone_forecaster.reading.labels import parse_label
 from breakbone_forecaster.reading.periods import has_periods
 from breakbone_forecaster.reading.wide import from_wide
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import InputError, refusal
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.limits import Limits
 from breakbone_shared.tables.text import key, listed, words
@@ -73,4 +73,4 @@ def _fill_merged_cells(table: Table, notes: list[Note]) -> Table:
 def _missing(table: Table, feature: str, problem: str) -> InputError:
     headers = [header for header in table.headers.values() if header]
     message = f"{problem}; head one `{feature}`, or give `{feature}_column` as one of {listed(headers)}"
-    return InputError.from_faults([Fault(message, feature)], {"columns": headers[:200]})
+    return refusal(feature, message, {"columns": headers[:200]})

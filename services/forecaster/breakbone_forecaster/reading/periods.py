@@ -11,7 +11,7 @@ from breakbone_forecaster.panel import Frequency, Note
 from breakbone_forecaster.reading.labels import Label, parse_label
 from breakbone_forecaster.reading.options import FIRST_YEAR, LAST_YEAR, ReadOptions
 from breakbone_shared.arrays import Dates, Floats
-from breakbone_shared.errors import Fault, InputError, LimitError
+from breakbone_shared.errors import Fault, InputError, LimitError, refusal
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.limits import refuse
 from breakbone_shared.tables.text import distinct, key, quoted
@@ -112,11 +112,11 @@ def _settle_order(
         month_first = [text for text, label in unsettled.items() if label.number > 12 >= label.day]
         if day_first and month_first:
             message = f"{quoted(day_first[0])} has the day first but {quoted(month_first[0])} the month"
-            raise InputError.from_faults([Fault(f"{message}; write every date as YYYY-MM-DD", column)])
+            raise refusal(column, f"{message}; write every date as YYYY-MM-DD")
         if not day_first and not month_first:
             message = f"{quoted(next(iter(unsettled)))} may have the day or the month first"
             advice = "give `date_order` (day-first or month-first), or write dates as YYYY-MM-DD"
-            raise InputError.from_faults([Fault(f"{message}; {advice}", column)])
+            raise refusal(column, f"{message}; {advice}")
         order = "day-first" if day_first else "month-first"
         proof = quoted((day_first or month_first)[0])
         notes.append(Note("date_order", f"Dates were read {order}, as {proof} shows."))
@@ -138,7 +138,7 @@ def _settle_numbered(labels: list[Label | None], texts: list[str], column: str) 
         message = (
             "the numbered periods may be weeks or months; write them as W1 or Jan, or give `week_system`"
         )
-        raise InputError.from_faults([Fault(message, column)])
+        raise refusal(column, message)
     settled = {code: label._replace(kind="week" if weeks else "month") for code, label in numbered.items()}
     return [settled.get(code, label) for code, label in enumerate(labels)]
 

@@ -24,7 +24,7 @@ from breakbone_forecaster.reading.series import identify, with_namesakes_apart, 
 from breakbone_forecaster.reading.sheets import naming_sheets, stack, year_of
 from breakbone_forecaster.series import carry_forward
 from breakbone_shared.arrays import Floats
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import InputError, refusal
 from breakbone_shared.schema.series import CALENDAR_FEATURES, SERIES_FEATURES
 from breakbone_shared.tables import Source, Table, read_tables
 from breakbone_shared.tables.limits import Limits, refuse
@@ -90,7 +90,7 @@ def _read(table: Table, options: ReadOptions, limits: Limits, notes: list[Note])
         periods = replace(periods, days=periods.days[~undated])
         notes.append(Note("rows_skipped", "Rows with neither a period nor a count were left out."))
     if np.isnan(counts).all():
-        raise InputError.from_faults([Fault("no row has a count", "cases")])
+        raise refusal("cases", "no row has a count")
     series = identify(with_namesakes_apart(table, periods.days, notes), periods.days, notes)
     grid = Grid(series, place(periods, series.positions, table.rows, notes))
     measures = read_measures(table, notes)

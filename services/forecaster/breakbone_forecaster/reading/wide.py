@@ -10,7 +10,7 @@ import polars as pl
 from breakbone_forecaster.panel import Note
 from breakbone_forecaster.reading.labels import parse_label
 from breakbone_forecaster.reading.periods import PERIOD_COLUMNS, has_periods
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import refusal
 from breakbone_shared.schema.series import WEATHER
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.limits import Limits
@@ -95,7 +95,7 @@ def _refuse_a_turn_of_the_year(headers: list[str]) -> None:
     order = [(label.number, label.day) for label in labels if label.year is None]
     if order not in (sorted(order), sorted(order, reverse=True)):
         message = "the columns run into another year; put the year in each header, as in 2024W01 or Jan 2024"
-        raise InputError.from_faults([Fault(message, "date")])
+        raise refusal("date", message)
 
 
 def _unpivot(table: Table, spread: list[str], labels: Mapping[str, list[str]]) -> Table:

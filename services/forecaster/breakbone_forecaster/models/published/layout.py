@@ -5,13 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from breakbone_forecaster.options import refusal
 from breakbone_forecaster.panel import Frequency, Panel
 from breakbone_forecaster.series import carry_forward
 from breakbone_forecaster.transfer.clusters import correlation_clusters, mean_of_companions
 from breakbone_forecaster.transfer.reproduction import reproduction_number
 from breakbone_shared.arrays import Floats, Integers
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import Fault, InputError, refusal
 
 STATIC = ("population", "coordinates")
 DERIVED = ("growth", "rt", "cluster")

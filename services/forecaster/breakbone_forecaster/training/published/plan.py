@@ -6,8 +6,7 @@ from breakbone_forecaster.models.interface import Training
 from breakbone_forecaster.models.published.layout import DERIVED, Layout, offered_inputs
 from breakbone_forecaster.models.published.recipes import Recipe
 from breakbone_forecaster.models.published.settings import Settings
-from breakbone_forecaster.options import refusal
-from breakbone_shared.errors import Fault, InputError
+from breakbone_shared.errors import Fault, InputError, refusal
 
 # A model looks no further ahead than this share of its history, or too few examples would remain.
 HISTORY_PER_STEP = 5
