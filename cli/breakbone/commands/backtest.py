@@ -8,6 +8,7 @@ import click
 from breakbone.commands import series_shared as shared
 from breakbone.commands.model_options import ModelCommand, gather
 from breakbone.commands.output import check_outputs, write_output
+from breakbone.commands.source import FILE_OR_STDIN
 
 if TYPE_CHECKING:
     from breakbone_forecaster.replies import BacktestReply
@@ -38,7 +39,7 @@ MOST_LOCATION_ROWS = 200
     models=["breakbone_forecaster.options:BacktestOptions", *shared.READ_AND_FIT],
     without=["format"],
 )
-@click.argument("series_file", type=shared.SERIES_FILE)
+@click.argument("series_file", type=FILE_OR_STDIN)
 @click.option("--output", type=shared.OUTPUT_FILE, help="Write every forecast here, as hubverse CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON, not as tables.")
 @shared.worker_options

@@ -8,6 +8,7 @@ import click
 from breakbone.commands import series_shared as shared
 from breakbone.commands.model_options import ModelCommand, gather
 from breakbone.commands.output import check_outputs, write_output
+from breakbone.commands.source import FILE_OR_STDIN
 
 
 @click.command(
@@ -15,7 +16,7 @@ from breakbone.commands.output import check_outputs, write_output
     cls=ModelCommand,
     models=["breakbone_forecaster.options:ForecastOptions", *shared.READ_AND_FIT],
 )
-@click.argument("series_file", type=shared.SERIES_FILE)
+@click.argument("series_file", type=FILE_OR_STDIN)
 @click.option(
     "--output", type=shared.OUTPUT_FILE, help="Write here. A name that ends in .csv means --format hubverse."
 )

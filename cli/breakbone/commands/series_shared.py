@@ -1,12 +1,13 @@
 """What the commands on case histories share."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from breakbone.commands.source import table_source
 
 if TYPE_CHECKING:
     from breakbone_forecaster.catalogue import Catalogue
@@ -18,7 +19,6 @@ READ_AND_FIT = (
 )
 NOTES_OF_A_KIND = 5
 
-SERIES_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -32,8 +32,7 @@ def read_history(path: Path, given: dict[str, Any]) -> "Panel":
     from breakbone.commands.model_options import gather
     from breakbone_forecaster.reading import ReadOptions, read_panel
 
-    source = sys.stdin.buffer.read() if str(path) == "-" else path
-    return read_panel(source, gather(ReadOptions, given))
+    return read_panel(table_source(path), gather(ReadOptions, given))
 
 
 def local_catalogue() -> "Catalogue":

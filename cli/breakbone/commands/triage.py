@@ -1,4 +1,3 @@
-import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -6,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from breakbone.commands.output import check_outputs, write_output
+from breakbone.commands.source import FILE_OR_STDIN, table_source
 
 if TYPE_CHECKING:
     from breakbone_classifier.explainers import Explainer
@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument(
-    "patients_file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-)
+@click.argument("patients_file", type=FILE_OR_STDIN)
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write here, not to stdout."
 )
@@ -68,8 +66,7 @@ def command(
 
     check_outputs(patients_file, output)
     triage = Triage(bundle, pretest_probability)
-    source = sys.stdin.buffer.read() if str(patients_file) == "-" else patients_file
-    table = read_table(source, PATIENT_FEATURES, sheet=sheet)
+    table = read_table(table_source(patients_file), PATIENT_FEATURES, sheet=sheet)
     patients = from_table(table)
     progress = partial(tqdm, total=len(patients), unit=" patients", delay=1, disable=None, leave=False)
     format = format or ("json" if output and output.suffix.lower() == ".json" else "csv")
