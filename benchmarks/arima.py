@@ -2,11 +2,10 @@
 
 import time
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import print_table
-from benchmarks.tasks import PANELS, load_referee, peer_file, series_file
+from benchmarks.tasks import PANELS, load_referee, peer_result, series_file
 from breakbone_forecaster.backtest import run_backtest
 from breakbone_forecaster.catalogue import Catalogue
 from breakbone_forecaster.options import BacktestOptions
@@ -23,7 +22,7 @@ def compare(name, arima):
     start = time.process_time()
     quantiles = run_backtest(panel, [arima], options).replays[0].quantiles[..., SCORED_LEVELS]
     seconds = (time.process_time() - start) / (len(origins) * wide.shape[1])
-    peer = np.load(peer_file(name, "autoarima"))
+    peer = peer_result(name, "autoarima")
     ours, theirs = referee.score(wide, quantiles), referee.score(wide, peer["quantiles"])
     return {
         "panel": name,

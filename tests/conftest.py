@@ -1,9 +1,7 @@
-import os
-from pathlib import Path
-
 import pytest
 from hypothesis import settings
 
+from benchmarks.common import DATA
 from tests.servers import serving
 
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
@@ -12,10 +10,9 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def real_data():
-    folder = Path(os.environ.get("BREAKBONE_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not folder.is_dir():
+    if not DATA.is_dir():
         pytest.skip("real data is absent: set BREAKBONE_DATA")
-    return folder
+    return DATA
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
-import os
-
 import pytest
 
+from tests.deploy.programs import unavailable
 from tests.pages.browser import CHROMIUM, DESKTOP, chromium
 
 
@@ -9,7 +8,7 @@ from tests.pages.browser import CHROMIUM, DESKTOP, chromium
 @pytest.fixture(scope="module")
 def browser():
     if not CHROMIUM:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+        unavailable("chromium is not on PATH")
     with chromium() as launched:
         yield launched
 
