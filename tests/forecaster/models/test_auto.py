@@ -140,7 +140,7 @@ def test_adaptation_learns_bias_width_and_the_better_member():
     )
     assert member_weights(past, np.expm1(logs), evidence, 1).argmax() == 1
     assert member_weights(past, np.expm1(logs), 0 * evidence, 1).argmax() == 0
-    shift, widening = refit_last_layer(past, np.array([1, 0, 0]), np.expm1(logs), evidence, 1, past)
+    shift, widening = refit_last_layer(past, np.array([1, 0, 0]), np.expm1(logs), evidence, 1, past, 50)
     assert shift.mean() == pytest.approx(0.1, abs=0.03)
     assert 0.3 * np.exp(widening.mean()) == pytest.approx(0.4, abs=0.03)
 

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from breakbone_forecaster.data.gaps import reported_mean
 from breakbone_forecaster.data.panel import Panel
 from breakbone_forecaster.models.auto.delays import has_downloads
 from breakbone_forecaster.models.auto.model import Auto
@@ -21,16 +20,6 @@ LOWER, UPPER = INTERVALS[90]
 LEAST_CHANCE = 0.85
 # A count is settled once its 95th percentile is within this share of it, for each period of its age.
 TOLERANCE = {"day": 0.002, "week": 0.01, "month": 0.03}
-# How much of the doubt about the last count carries into a forecast, below and above its median: a count
-# that turns out high is likelier than a low one to fall back.
-CARRIED = np.where(NORMAL_SCORES < 0, 1.15, 0.85)
-# Estimates made far above a place's usual level overshoot: this many of their standard deviations for each
-# unit of log excess, up to the most.
-OVERSHOOT, MOST_EXCESS = 0.35, 1.5
-# What lowers a forecast lowers its upper levels least, since alerts are read there.
-CAUTION = np.interp(NORMAL_SCORES, [0, NORMAL_SCORES[UPPER]], [1, 0.55])
-# A count with less than this share reported says little until the delay has been measured.
-BARELY_REPORTED = 0.6
 
 
 @dataclass(frozen=True)
@@ -47,12 +36,12 @@ class Reading:
         recent[:] = np.where(np.isnan(recent), np.nan, self.quantiles[..., MEDIAN])
         return replace(panel, cases=cases, incomplete=0, revisions=None, estimates=None)
 
-    def barely_reported(self, panel: Panel) -> Flags:
-        """Shaped like the panel's cases."""
+    def reported_under(self, share: float, panel: Panel) -> Flags:
+        """Which of the panel's counts are thought to hold less than `share` of their cases."""
         periods = self.quantiles.shape[1]
-        barely = np.zeros(panel.cases.shape, bool)
-        barely[:, -periods:] = panel.cases[:, -periods:] < BARELY_REPORTED * self.quantiles[..., MEDIAN]
-        return barely
+        under = np.zeros(panel.cases.shape, bool)
+        under[:, -periods:] = panel.cases[:, -periods:] < share * self.quantiles[..., MEDIAN]
+        return under
 
     def over(self, counts: Floats, periods: Integers) -> Floats:
         """Quantiles for the panel's last `counts`: ours for each series' last `periods`, else the count."""
@@ -70,22 +59,15 @@ class Reading:
         # Counting noise in the cases still to come says nothing about later periods.
         noise = NORMAL_SCORES**2 * np.exp(-last[..., [MEDIAN]])
         lasting = np.nan_to_num(doubt**2 - noise).clip(0)
-        offsets = np.sign(NORMAL_SCORES) * np.sqrt((logs - median) ** 2 + CARRIED**2 * lasting)
+        offsets = np.sign(NORMAL_SCORES) * np.sqrt((logs - median) ** 2 + lasting)
         widened = forecast.copy()
-        year, cases = completed.frequency.periods_per_year, completed.cases[rows]
-        lately, usually = (
-            np.log1p(reported_mean(cases[:, -round(each) :])) for each in (year / 13, 2 * year)
-        )
-        deviation = (doubt[..., [UPPER]] - doubt[..., [LOWER]]) / (2 * NORMAL_SCORES[UPPER])
-        overshoot = OVERSHOOT * deviation * (lately - usually).clip(0, MOST_EXCESS)[:, None, None]
-        widened[rows] = from_logs(median + offsets - CAUTION * overshoot)
+        widened[rows] = from_logs(median + offsets)
         return widened
 
 
 def readings(panel: Panel, incomplete: int | None, model: Model | None = None) -> list[Reading]:
-    """Every count as final; then as the data suggest; then as marked. Each is left out if it adds nothing.
-
-    The last is what we believe. The others are what would be believed had less been said.
+    """The last is what we believe. Any others are what would be believed had counts not been marked as
+    incomplete: every count as final, then as the data suggest. Each is left out if it adds nothing.
     """
     found = [Reading(np.zeros(len(panel.cases), int), certain(panel.cases[:, -1:]))]
     if incomplete == 0:
@@ -105,7 +87,7 @@ def readings(panel: Panel, incomplete: int | None, model: Model | None = None) -
     for late in (suggested, suggested | bool(incomplete)):
         if ((each := reading(late)).unsettled != found[-1].unsettled).any():
             found.append(each)
-    return found
+    return found if incomplete or panel.incomplete else found[-1:]
 
 
 def unsettled_periods(panel: Panel, incomplete: int | None) -> Integers:

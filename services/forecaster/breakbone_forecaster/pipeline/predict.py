@@ -10,15 +10,15 @@ from breakbone_forecaster.data.panel import Note, Panel
 from breakbone_forecaster.messages import say
 from breakbone_forecaster.models.auto.delays import has_downloads
 from breakbone_forecaster.models.auto.model import Auto
-from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, Forecast, from_logs
+from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, Forecast
 from breakbone_forecaster.models.interface import Model
+from breakbone_forecaster.pipeline.hedge import hedged
 from breakbone_forecaster.pipeline.no_cases import NO_CASES, after_only_zeros
-from breakbone_forecaster.pipeline.nowcast import CAUTION, Reading, certain, readings, shown_periods
+from breakbone_forecaster.pipeline.nowcast import Reading, certain, readings, shown_periods
 from breakbone_forecaster.pipeline.population import room_for_cases
 from breakbone_shared.arrays import Floats, Integers
 
 DECIMALS = 2
-HEDGE = 0.5
 
 
 @dataclass(frozen=True)
@@ -67,23 +67,20 @@ def predict_cases(
 
 def prediction_cost(model: Model, panel: Panel, horizon: int, incomplete: int | None = None) -> float:
     """Estimated CPU seconds of `predict_cases`. Unsettled counts are forecast more than once."""
-    runs = 1 if incomplete == 0 else 2 if incomplete is None or has_downloads(panel) else 4
-    nowcasting = 0 if incomplete == 0 else 3e-3 + len(panel.cases) * (6e-4 if has_downloads(panel) else 2e-4)
+    if incomplete == 0:
+        return model.cost(panel, horizon)
+    runs = (3 if isinstance(model, Auto) else 1) * (2 if incomplete and not has_downloads(panel) else 1)
+    runs += bool(incomplete or panel.incomplete)
+    nowcasting = 3e-3 + len(panel.cases) * (6e-4 if has_downloads(panel) else 2e-4)
     return nowcasting + runs * model.cost(panel, horizon)
 
 
 def _from_reading(model: Model, panel: Panel, reading: Reading, horizon: int) -> Forecast:
-    """Where the delay is only guessed, `auto` hedges with a forecast across the barely reported counts."""
     completed = reading.completed(panel)
     forecast = _forecast(model, completed, horizon)
-    quantiles, barely = reading.widened(completed, forecast.quantiles), reading.barely_reported(panel)
-    if isinstance(model, Auto) and barely.any() and not has_downloads(panel) and panel.estimates is None:
-        across = _forecast(
-            model, replace(panel, cases=np.where(barely, np.nan, panel.cases)), horizon
-        ).quantiles
-        rows = barely.any(axis=1) & ~np.isnan(across[:, 0, 0])
-        logs = np.log1p(quantiles[rows])
-        quantiles[rows] = from_logs(logs + HEDGE * CAUTION * (np.log1p(across[rows]) - logs))
+    quantiles = reading.widened(completed, forecast.quantiles)
+    if isinstance(model, Auto) and reading.unsettled.any():
+        quantiles = hedged(quantiles, panel, reading, lambda each: _forecast(model, each, horizon).quantiles)
     return replace(forecast, quantiles=quantiles)
 
 

@@ -142,6 +142,12 @@ def test_each_place_stops_filling_in_the_year_in_its_own_time(wide):
     assert counts(read(table, missing="zero")) == given
 
 
+def test_a_place_that_is_often_at_zero_keeps_the_zeros_after_an_outbreak():
+    given = {"Alto": [300, 200, 150, 90, 80, 70], "Bajo": [0, 0, 0, 216, 0, 0]}
+    rows = [(f"2023-{7 + at:02}", place, n) for place, each in given.items() for at, n in enumerate(each)]
+    assert counts(read(csv("month,location,cases", rows))) == given
+
+
 def test_final_zeros_that_stop_within_the_year_are_counts():
     assert counts(read("month,cases\n2023-04,300\n2023-05,0\n2023-06,0")) == {"all": [300, 0, 0]}
 

@@ -20,6 +20,7 @@ BUSY_PERIOD = 20
 LONG_GAP = 12
 SELDOM_LOW = 5
 TOO_MANY_TO_VANISH = 100
+OFTEN_ZERO = 0.4
 
 
 def absent_is_zero(rows: Rows, absent: int, reading: Reading) -> bool:
@@ -82,6 +83,13 @@ def without_final_zeros(rows: Rows, series: Integers, places: Sequence[str], rea
         np.maximum.at(last, group, np.where(counts > 0, days, -1))
         np.maximum.at(end, group, days)
         vanished = np.bincount(group, counts * (days == last[group]), len(places)) >= TOO_MANY_TO_VANISH
+        if group is series:
+            # A place that often has no cases may well have none again.
+            earlier = days <= last[group]
+            zeros, written = (
+                np.bincount(group, each, len(places)) for each in (earlier & (rows.counts == 0), earlier)
+            )
+            vanished &= zeros < OFTEN_ZERO * written
         to_december = (rows.days.min() + end).astype("datetime64[M]").astype(int) % 12 == 11
         unfilled |= (vanished & (to_december | is_wide))[group] & (days > last[group]) & (rows.counts == 0)
     if not unfilled.any():

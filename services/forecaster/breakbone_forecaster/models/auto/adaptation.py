@@ -11,7 +11,8 @@ MEMBERS = ("network", "arima", "seasonal")
 PRIOR_WEIGHTS = np.array([0.85, 0.1, 0.05])
 # What the pretrained choices are worth against the panel's own record, in months of one series.
 WEIGHTS_BELIEF = 30.0
-LAYER_BELIEF = 50.0
+# By the version of a bundle's inputs: later networks have less to learn from it.
+LAYER_BELIEF = {1: 50.0, 2: 150.0}
 DENSITY = np.exp(-(NORMAL_SCORES**2) / 2) / np.sqrt(2 * np.pi)
 CANDIDATES = np.array([(20 - a - s, a, s) for a in range(1, 14) for s in range(1, 15 - a)]) / 20
 
@@ -50,7 +51,13 @@ def member_weights(past: Opinions, cases: Floats, evidence: Floats, series: int)
 
 
 def refit_last_layer(
-    past: Opinions, weights: Floats, cases: Floats, evidence: Floats, series: int, ahead: Opinions
+    past: Opinions,
+    weights: Floats,
+    cases: Floats,
+    evidence: Floats,
+    series: int,
+    ahead: Opinions,
+    belief: float,
 ) -> tuple[Floats, Floats]:
     """For each target ahead, a shift of the median and the log of a factor on the width.
 
@@ -70,6 +77,6 @@ def refit_last_layer(
     inputs = design(past)
     weighted = inputs.T * evidence
     # Locations share their epidemics, so many are worth less than their number.
-    penalty = LAYER_BELIEF * series**0.5 * np.eye(len(weighted))
+    penalty = belief * series**0.5 * np.eye(len(weighted))
     shift, widening = (design(ahead) @ np.linalg.solve(weighted @ inputs + penalty, weighted @ pull)).T
     return shift.clip(-1, 1) * ahead.spread, widening.clip(-0.7, 0.7)

@@ -20,7 +20,8 @@ from breakbone_forecaster.models.auto.curves import (
 )
 from breakbone_shared.arrays import Dates, Floats, Integers
 
-# Kept in a manifest's settings, where none means 1. Version 2 limits the scale and adds the nowcast's inputs.
+# Kept in a manifest's settings, where none means 1. Version 2 limits the scale, takes the calendar
+# out of the counts, and adds the nowcast's inputs.
 INPUTS = 2
 # Without a limit, a new epidemic's growth passes for noise and its intervals reach from nothing to tenfold.
 LARGEST_SCALE = {1: np.inf, 2: 1.6}

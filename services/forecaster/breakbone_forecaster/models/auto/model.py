@@ -9,6 +9,7 @@ from breakbone_forecaster.data.panel import Frequency, Panel
 from breakbone_forecaster.messages import say
 from breakbone_forecaster.models.auto import adaptation
 from breakbone_forecaster.models.auto.adaptation import MEMBERS, Opinions
+from breakbone_forecaster.models.auto.calendar import without_calendar
 from breakbone_forecaster.models.auto.daily import daily_quantiles, weekly_totals
 from breakbone_forecaster.models.auto.groups import groups
 from breakbone_forecaster.models.auto.history import INPUTS, History
@@ -23,11 +24,16 @@ from breakbone_shared.errors import BundleError
 from breakbone_shared.inference import open_network
 
 NETWORK_FILE = "network.onnx"
+# The first network alone, where a bundle has it: replays are most of the work, and need no more.
+REPLAY_FILE = "replay.onnx"
 YEARS_USED = 20
 FEWEST_REPORTS = 4
 REPLAYED_WINDOWS = 1600
 REPLAYED_YEARS = 6
 EVIDENCE_HALF_LIFE_YEARS = 2.0
+# A country's months miss their intervals together, as when a lockdown begins. A longer lower tail holds more
+# of them, at almost no cost in score.
+MONTHLY_STRETCH = np.interp(LEVELS, [0.05, 0.25], [1.2, 1])
 
 
 class Auto:
@@ -38,6 +44,8 @@ class Auto:
         if inputs > INPUTS:
             raise BundleError(say("later_auto", version=inputs, known=INPUTS))
         self._network = open_network(bundle.files[NETWORK_FILE])
+        replay = bundle.files.get(REPLAY_FILE)
+        self._replay = open_network(replay) if replay else self._network
         self.nowcaster = Nowcaster(bundle.files[NOWCAST_FILE]) if inputs > 1 else None
 
     def forecast(self, panel: Panel, horizon: int) -> Forecast:
@@ -57,8 +65,13 @@ class Auto:
         weights = np.empty((len(panel.cases), len(MEMBERS)))
 
         def fill(rows: Integers) -> None:
-            history = History(used.cases[rows], used.dates, used.frequency, self.inputs)
-            quantiles[rows], weights[rows] = self._forecast_group(history, steps)
+            cases: Floats = used.cases[rows]
+            calendar: Floats = np.ones(steps)
+            if self.inputs > 1:
+                cases, calendar = without_calendar(cases, used.dates, used.frequency, steps)
+            history = History(cases, used.dates, used.frequency, self.inputs)
+            ahead, weights[rows] = self._forecast_group(history, steps)
+            quantiles[rows] = ahead * calendar[:, None]
 
         in_threads(fill, list(groups(panel)))
         if daily:
@@ -67,7 +80,7 @@ class Auto:
         return Forecast(self.name, quantiles.round(), details)
 
     def _forecast_group(self, history: History, horizon: int) -> tuple[Floats, Floats]:
-        """Replay earlier origins and forecast from the last one, in a single pass of the network."""
+        """Replay earlier origins and forecast from the last one, in a single pass over the history."""
         count, length = history.cases.shape
         near = np.array([1, 2, 3] if history.monthly else [1, 2, 4])
         replayed, worth = _replayed_origins(history)
@@ -75,7 +88,7 @@ class Auto:
         origins = np.repeat(np.r_[replayed, np.full(len(blocks), length - 1)], count)
         horizons = np.repeat(np.vstack([np.tile(near, (len(replayed), 1)), blocks]), count, axis=0)
         series = np.arange(len(origins)) % count
-        opinions, importance = self._opinions(history, series, origins, horizons)
+        opinions, importance = self._opinions(history, series, origins, horizons, len(replayed) * count)
 
         split = len(replayed) * count * len(near)
         past, ahead = opinions.rows(slice(split)), opinions.rows(slice(split, None))
@@ -84,21 +97,29 @@ class Auto:
         evidence *= np.repeat(worth, count * len(near)) / len(near)
         cases = np.nan_to_num(cases)
         weights = adaptation.member_weights(past, cases, evidence, count)
-        shift, widening = adaptation.refit_last_layer(past, weights, cases, evidence, count, ahead)
+        belief = adaptation.LAYER_BELIEF[self.inputs]
+        shift, widening = adaptation.refit_last_layer(past, weights, cases, evidence, count, ahead, belief)
 
         # What near horizons taught counts for less and less beyond twice their reach.
         trust = np.minimum(1, 2 * near[-1] / horizons.ravel()[split:])[:, None]
         logs = ahead.combined(trust * weights + (1 - trust) * adaptation.PRIOR_WEIGHTS)
         median = logs[:, [MEDIAN]]
-        logs = median + trust * shift[:, None] + (logs - median) * np.exp(trust * widening[:, None])
+        stretch = np.exp(trust * widening[:, None]) * (
+            MONTHLY_STRETCH if history.monthly and self.inputs > 1 else 1
+        )
+        logs = median + trust * shift[:, None] + (logs - median) * stretch
         logs = logs.reshape(len(blocks), count, len(near), -1).swapaxes(0, 1).reshape(count, blocks.size, -1)
         return from_logs(logs[:, :horizon]), weights
 
     def _opinions(
-        self, history: History, series: Integers, origins: Integers, horizons: Integers
+        self, history: History, series: Integers, origins: Integers, horizons: Integers, replayed: int
     ) -> tuple[Opinions, Floats]:
         windows = history.windows(series, origins, horizons)
-        outputs, hidden = self._network.run(["quantiles", "hidden"], windows.inputs)
+        replies = (
+            network.run(["quantiles", "hidden"], {name: each[rows] for name, each in windows.inputs.items()})
+            for network, rows in ((self._replay, slice(replayed)), (self._network, slice(replayed, None)))
+        )
+        outputs, hidden = map(np.concatenate, zip(*replies, strict=True))
         quantiles = windows.level[:, None, None] + windows.scale[:, None, None] * outputs
         medians = [
             quantiles[..., MEDIAN],

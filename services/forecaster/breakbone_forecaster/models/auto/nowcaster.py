@@ -43,13 +43,9 @@ class Nowcaster:
         for members in groups(reporting) if len(live) else ():
             group, rows = reporting.select(members), live[members]
             stood = earlier_counts(group)
-            # A source's estimates err more than the network expects: downloads outrank them, and without
-            # downloads it answers with and without them.
-            views = [None] if group.estimates is None or stood is not None else [None, group.estimates]
-            recents = [Recent(group.cases, group.frequency, stood, estimates) for estimates in views]
-            inputs = (recent.inputs(np.arange(periods)[None]) for recent in recents)
-            replies = zip(*(self._network.run(["rise", "odds"], each) for each in inputs), strict=True)
-            (rise, odds), recent = (np.mean(each, axis=0) for each in replies), recents[0]
+            # A source's estimates rest on the same delays as the downloads, and add nothing to them.
+            recent = Recent(group.cases, group.frequency, stood, group.estimates if stood is None else None)
+            rise, odds = self._network.run(["rise", "odds"], recent.inputs(np.arange(periods)[None]))
             counts = recent.counts[:, :periods, None]
             least = np.where(recent.share[:, :periods, None] > FALLING_SHARE, 0, counts)
             quantiles[rows] = np.maximum(from_logs(np.log1p(counts) + rise).round(), least)[:, ::-1]

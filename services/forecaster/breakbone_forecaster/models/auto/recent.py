@@ -10,6 +10,7 @@ import numpy as np
 
 from breakbone_forecaster.data.gaps import reported_mean, reported_quantiles, reports
 from breakbone_forecaster.data.panel import Frequency
+from breakbone_forecaster.models.auto.curves import blurred
 from breakbone_forecaster.models.auto.delays import (
     DELAYS,
     HALF_LIVES,
@@ -29,7 +30,7 @@ CYCLES = {"day": 7 * np.arange(2, 12), "week": np.arange(1, 8) * 52.18, "month":
 SHOWN_DELAYS = [0, 1, 2, 4, 8]
 SHOWN_DOWNLOADS = 4
 INPUT_LIMIT = 8
-INPUT_SHAPES = {"summary": (None, 194), "targets": (None, None, 27)}
+INPUT_SHAPES = {"summary": (None, 199), "targets": (None, None, 37)}
 
 
 class Recent:
@@ -54,6 +55,7 @@ class Recent:
         estimated = self.counts if estimates is None else backwards(estimates, self.span)
         self.estimated = np.log1p(np.fmax(estimated, self.counts)) - self.logs
         self.level = np.log1p(self._rate(self.counts, self.share * self.seen, 3.0)[:, :1])
+        self.typical = np.log1p(reported_mean(self.past[:, 4:]))
         self.say = self.level[:, 0].clip(0.05, 4) ** 2
         usual = np.log1p(self.past[:, np.arange(self.span)[:, None] + cycles])
         self.cycles_seen = reports(usual[:, 0])
@@ -139,7 +141,13 @@ class Recent:
         # A step's size apart from counting noise, and its size where the panel moves as one.
         rough = steps / np.sqrt(0.03 + 2 * np.exp(-logs[:, 1:]))
         together = np.abs(self._pooled(np.diff(logs)))
-        typical = np.log1p(reported_mean(self.past[:, 4:]))
+        # How lasting its swings have been, and how far it has run, say whether a trend will hold.
+        swings = logs[:, 2:] - logs[:, :-2]
+        momentum = [
+            reported_mean(swings[:, lag:] * swings[:, :-lag]) / (reported_mean(swings**2) + 0.01)
+            for lag in (3, 5)
+        ]
+        highest = np.log1p(np.nan_to_num(self.past[:, 16:]).max(axis=1))
         moves = [reported_mean(each) for each in (steps[:, :16], steps, rough[:, :16], rough, together)]
         longer = [reported_mean(np.abs(logs[:, lag:] - logs[:, :-lag])) for lag in (2, 5)]
         falls = reported_quantiles(np.diff(logs), np.array([0.95, 1]))
@@ -148,7 +156,10 @@ class Recent:
             *falls.T,
             *(2 * np.log((size + 0.02) / (moves[1] + 0.02)) - 1 for size in longer),
             (self.season - self.level[:, 0]) / 2,
-            (typical - self.level[:, 0]) / 2,
+            (self.typical - self.level[:, 0]) / 2,
+            np.tanh(self.level[:, 0] - highest) * (highest > 0),
+            *(4 * each for each in momentum),
+            *(4 * self._pooled(np.column_stack(momentum)).T),
             np.minimum(self.level[:, 0], 9) / 2 - 2,
             np.exp(-self.level[:, 0] / 2),
             np.log1p(reports(logs)) / 2 - 2,
@@ -170,6 +181,7 @@ class Recent:
         counts, share = self.counts, self.share * self.seen
         near, far = (self._rate(counts, share, half_life) + 0.05 for half_life in (0.7, 3.0))
         usual = self.usual - self._rate(self.usual, np.ones_like(share), 1.0)
+        smooth = blurred(self.usual, 0 if self.frequency is Frequency.MONTH else 3)
         earlier = np.full(counts.shape, np.nan)
         if self.stood is not None:
             earlier[:, 1 : self.stood.shape[2] + 1] = self.stood[:, 0]
@@ -197,8 +209,39 @@ class Recent:
             *(usual, self._pooled(usual), self.estimated, np.nan_to_num(below(earlier)).clip(0)),
             *(2 / np.sqrt(counts + 1), np.minimum(self.logs, 9) / 2 - 2, 1.0 - self.seen),
             *(np.log1p(age) - 1, *(age == each for each in range(4))),
+            *self._record(),
+            np.log(np.abs(np.log(self.shares[2])) + 0.01) / 2 + 1,
+            np.log(np.abs(np.log(self.share)) + 0.01) / 2 + 1,
+            smooth - self._rate(smooth, np.ones_like(share), 1.0),
         ]
         return np.stack(columns, axis=-1)
+
+    def _record(self) -> Floats:
+        """For each delay, how the counts of earlier downloads strayed from their usual share."""
+        record = np.zeros((7, *self.counts.shape))
+        if self.stood is None:
+            return record
+        stood = self.stood[..., : REACH[self.frequency]]
+        age = ages(*stood.shape[1:])
+        final = self.past[:, age] / self.share[:, age.clip(max=self.span - 1)]
+        departures = np.log((stood + 1) / (final * self.shares[2][:, None, : stood.shape[2]] + 1))
+        known = ~np.isnan(departures)
+        departures = np.where(known, departures, 0)
+        # Small counts stray by chance, so downloads with counts like today's say most.
+        alike = np.exp(-np.abs(np.log1p(np.where(known, final, 0)) - self.level[..., None])) * known + 1e-9
+
+        def mean(values: Floats, weights: Floats) -> Floats:
+            mean: Floats = (values * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-3)
+            return mean
+
+        spread = np.log(mean(np.abs(departures), alike) + 0.01) / 2 + 1
+        lasting = (departures[:, 1:] * departures[:, :-1]).clip(-0.1, 0.1).sum(axis=1)
+        lasting /= (departures**2).clip(0, 0.1).sum(axis=1) + 0.01
+        record[..., : stood.shape[2]] = [
+            *(spread, self._pooled(spread), lasting, self._pooled(lasting)),
+            *(mean(departures, alike), departures[:, 0], self._pooled(departures[:, 0])),
+        ]
+        return record
 
 
 @cache

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from breakbone_forecaster.models.auto.history import INPUT_SHAPES, STEPS
-from breakbone_forecaster.models.auto.model import NETWORK_FILE
+from breakbone_forecaster.models.auto.model import NETWORK_FILE, REPLAY_FILE
 from breakbone_forecaster.models.forecast import LEVELS, MEDIAN
 from breakbone_shared.arrays import Floats
 from breakbone_shared.training import TrainingLoop, export_network, keras, tf
 
 WEIGHTS_FILE = "weights.npz"
-BATCH = 256
+BATCH = 512
 # The tails count for more, because alerts and intervals are read there.
 LEVEL_WEIGHTS = np.where(np.abs(LEVELS - 0.5) > 0.35, 1.5, 1.0) / len(LEVELS)
 
@@ -58,38 +58,40 @@ def forecast_loss(network: Any, recent: Any, state: Any, targets: Any, outcome: 
     return pinball(network([recent, state, targets])[0], outcome, weight)
 
 
+def forecast_optimizer() -> Any:
+    return keras.optimizers.AdamW(weight_decay=0.15, global_clipnorm=1.0)
+
+
 def fit(
-    networks: list[Any], loss: Callable[..., Any], rounds: Iterable[Mapping[str, Floats]], rates: Floats
+    networks: list[Any],
+    loss: Callable[..., Any],
+    rounds: Iterable[Mapping[str, Floats]],
+    rates: Floats,
+    optimizer: Callable[[], Any] = forecast_optimizer,
 ) -> None:
     """Train each network on its own shuffle of every round of examples. `rates` is shaped (round, step)."""
-    loops = [
-        TrainingLoop(
-            each, keras.optimizers.AdamW(weight_decay=0.15, global_clipnorm=1.0), partial(loss, each)
-        )
-        for each in networks
-    ]
+    loops = [TrainingLoop(each, optimizer(), partial(loss, each)) for each in networks]
     shuffler = np.random.default_rng(0)
     for examples, round_rates in zip(rounds, rates.astype(np.float32), strict=True):
         for loop in loops:
-            rows = shuffler.permutation(len(examples["weight"]))[: len(round_rates) * BATCH].reshape(
-                -1, BATCH
-            )
+            rows = shuffler.choice(len(examples["weight"]), (len(round_rates), BATCH), replace=False)
             loop.run({name: values[rows] for name, values in examples.items()}, round_rates)
 
 
 def learning_rates(peak: float, rounds: int, steps: int) -> Floats:
-    """A short warm-up, then a cosine decay."""
+    """A short warm-up, then a steady decline."""
     done = np.linspace(0, 1, rounds * steps).reshape(rounds, steps)
-    rates: Floats = peak * np.minimum(0.05 + 30 * done, 0.505 + 0.495 * np.cos(np.pi * done))
+    rates: Floats = peak * np.minimum(0.05 + 30 * done, 1.01 - done)
     return rates
 
 
 def bundle_files(networks: list[Any]) -> dict[str, bytes]:
-    """One ONNX graph to serve, and the same weights as arrays to fine-tune, stacked over the networks."""
+    """ONNX graphs to serve, and the same weights as arrays to fine-tune, stacked over the networks."""
     arrays = io.BytesIO()
     layers = zip(*(network.get_weights() for network in networks), strict=True)
     np.savez(arrays, *(np.stack(layer) for layer in layers))
-    return {NETWORK_FILE: _export(networks), WEIGHTS_FILE: arrays.getvalue()}
+    graphs = {NETWORK_FILE: _export(networks), REPLAY_FILE: _export(networks[:1])}
+    return graphs | {WEIGHTS_FILE: arrays.getvalue()}
 
 
 def restore_networks(files: Mapping[str, bytes]) -> list[Any]:

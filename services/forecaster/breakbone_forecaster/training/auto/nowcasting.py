@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from breakbone_forecaster.data.gaps import reported_mean
 from breakbone_forecaster.data.panel import Frequency
 from breakbone_forecaster.models.auto.delays import DELAYS, DOWNLOADS, ages
 from breakbone_forecaster.models.auto.recent import INPUT_SHAPES, REACH, Recent
@@ -17,13 +16,16 @@ from breakbone_shared.arrays import Flags, Floats
 from breakbone_shared.training import export_network, keras, tf
 
 DAILY_SHARE = 0.15
-PROCESSES_PER_PANEL = 6
+MONTHS_KEPT = 0.3
+PROCESSES_PER_PANEL = 8
 WITH_DOWNLOADS = 0.3
 ORIGINS_PER_PROCESS = 4
 # How often a snapshot's counts are final: the network's prior, before it has seen their shape.
 SETTLED_SNAPSHOTS = {"day": 0.5, "week": 0.55, "month": 0.7}
 # A snapshot counts as unsettled when less than this share of its last period is in.
 UNSETTLED_BELOW = 0.75
+# Weights on a target's guesses before any training: the one that leans on earlier periods leads.
+FIRST_MIXTURE = np.array([0, 0, 0, 0, 0, 0, 0, 0.8, 0], np.float32)
 # One target is drawn between each pair of ages.
 TARGET_AGES = {"day": [0, 1, 3, 7, 14, 28], "week": [0, 1, 2, 3, 4, 9], "month": [0, 1, 2, 3, 4, 7]}
 
@@ -36,14 +38,22 @@ def build_network() -> Any:
     trunk += layers.Dense(160, "silu")(trunk)
     hidden = ops.silu(ops.expand_dims(layers.Dense(80)(trunk), 1) + layers.Dense(80)(targets))
     hidden = layers.Dense(64, "silu")(hidden)
+    # Old counts hardly move, so the answer is a mixture of the guesses plus a part that can be made tiny.
+    mixture = layers.Dense(len(FIRST_MIXTURE), kernel_initializer="zeros")(hidden) + FIRST_MIXTURE
+    guess = ops.sum(mixture * targets[..., : len(FIRST_MIXTURE)], axis=-1, keepdims=True)
+    rise = guess + ops.sigmoid(layers.Dense(1)(hidden) - 0.7) * quantile_head(hidden, targets)
     odds = layers.Dense(1)(layers.Dense(32, "silu")(trunk))[:, 0]
-    return keras.Model([summary, targets], [quantile_head(hidden, targets) / 3, odds])
+    return keras.Model([summary, targets], [rise, odds])
 
 
 def loss(network: Any, summary: Any, targets: Any, outcome: Any, weight: Any, late: Any, unknown: Any) -> Any:
     quantiles, odds = network([summary, targets])
     mistaken = tf.nn.sigmoid_cross_entropy_with_logits(late, odds)
     return pinball(quantiles, outcome, weight) + 0.05 * tf.reduce_mean(unknown * mistaken)
+
+
+def optimizer() -> Any:
+    return keras.optimizers.Muon(weight_decay=0.2, adam_weight_decay=0, global_clipnorm=1.0)
 
 
 def export(networks: list[Any]) -> bytes:
@@ -58,20 +68,22 @@ def export(networks: list[Any]) -> bytes:
 def examples(draw_panel: Callable[[Generator], Counts], rng: Generator) -> Iterator[dict[str, Floats]]:
     while True:
         counts = draw_panel(rng)
+        if counts.frequency is Frequency.MONTH and rng.random() > MONTHS_KEPT:
+            continue
         if counts.frequency is Frequency.WEEK and rng.random() < DAILY_SHARE:
             counts = variations.as_days(counts, rng)
-        activity = np.log1p(np.nansum(counts.cases, axis=0)) + 0.3 * ~np.isnan(counts.cases).all(axis=0)
-        for _ in range(PROCESSES_PER_PANEL if activity.any() else 0):
-            end = 1 + rng.choice(len(activity), p=activity / activity.sum())
+        # Choosing origins by their final counts would teach the network that low counts always rise.
+        ends = 1 + np.flatnonzero(~np.isnan(counts.cases).all(axis=0))
+        for end in rng.choice(ends, PROCESSES_PER_PANEL if len(ends) else 0):
             length = int(np.exp(rng.uniform(1, 4.5))) if rng.random() < 0.15 else end
-            rows = rng.permutation(len(counts.cases))[: rng.choice([1, 6, 32], p=[0.3, 0.2, 0.5])]
+            rows = rng.permutation(len(counts.cases))[: rng.choice([1, 6, 32], p=[0.5, 0.2, 0.3])]
             yield from _reported(counts.cases[rows, :end][:, -length:], counts.frequency, rng)
 
 
 def _reported(cases: Floats, frequency: Frequency, rng: Generator) -> Iterator[dict[str, Floats]]:
     """Examples from one way of reporting `cases`, at the last few downloads or in one snapshot."""
     delays, most = DELAYS[frequency], DOWNLOADS[frequency]
-    kept = min(most, int(np.exp(rng.uniform(0, 4.8)))) if rng.random() < WITH_DOWNLOADS else 0
+    kept = min(most, int(np.exp(rng.uniform(0, 5.8)))) if rng.random() < WITH_DOWNLOADS else 0
     origins = range(0, 3 * ORIGINS_PER_PROCESS if kept else 1, 3)
     count = origins[-1] + max(kept + 1, 3)
     late = np.full(len(cases), rng.random() > (0.06 if kept else SETTLED_SNAPSHOTS[frequency]))
@@ -90,7 +102,7 @@ def _reported(cases: Floats, frequency: Frequency, rng: Generator) -> Iterator[d
             ago = 1 + np.arange(kept)
             stood = known[today - ago[:, None], :, width - 1 - back - ages(kept, delays)].transpose(2, 0, 1)
             stood[:, (ago % min(cadence, kept) > 0) | (rng.random(kept) < 0.03 * (kept > 7))] = np.nan
-        estimates = reporting.estimates(now, final, rng) if rng.random() < 0.1 else None
+        estimates = reporting.estimates(now, final, rng) if not kept and rng.random() < 0.2 else None
         recent = Recent(now, frequency, stood, estimates)
         yield _example(recent, final, late | bool(kept), shares[today] < UNSETTLED_BELOW, rng)
 
@@ -102,8 +114,9 @@ def _example(recent: Recent, final: Floats, taught: Flags, late: Flags, rng: Gen
     truth = final[rows, -1 - targets]
     # Counts are spread over their rounding interval, so rounded quantiles are those of the counts.
     logs = np.log1p(np.nan_to_num(truth) + rng.uniform(-0.5, 0.5, truth.shape))
-    typical = np.nan_to_num(np.log1p(reported_mean(final[:, -200:])))[:, None]
-    stake = np.exp(0.3 * (recent.level - typical)).clip(0.5, 2) * np.minimum(1, 0.1 + recent.level / 2)
+    stake = np.exp(0.5 * np.nan_to_num(recent.level - recent.typical[:, None])).clip(0.4, 3) * np.minimum(
+        1, 0.1 + recent.level / 2
+    )
     # A panel's places share one way of reporting, so each says less than a place on its own.
     worth = (len(final) / 12) ** -0.35
     example = recent.inputs(targets) | {

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.random import Generator
 from tqdm import trange
 
@@ -26,15 +27,15 @@ from breakbone_shared.training import keras
 
 SEED = 0
 NETWORKS = 4
-ROUNDS = 20
+ROUNDS = 10
 STEPS_PER_ROUND = 800
 LEARNING_RATE = 6e-3
-NOWCAST_NETWORKS = 2
-NOWCAST_EXAMPLES = 1_000_000
-NOWCAST_ROUNDS = 35
+NOWCAST_NETWORKS = 3
+NOWCAST_EXAMPLES = 2_000_000
+NOWCAST_ROUNDS = 12
 NOWCAST_LEARNING_RATE = 4e-3
-SIMULATED_SHARE = 0.6
-CONVERTED_SHARE = 0.33
+# The shares of panels that are simulated, and that are turned from weeks to months or back.
+FORECAST_MIX, NOWCAST_MIX = (0.6, 0.33), (0.35, 0.2)
 RESHAPED_SIMULATIONS = 0.3
 DENGUE_PREFERENCE = 6
 SHIPPED = SHIPPED_BUNDLES / "auto"
@@ -47,8 +48,10 @@ SHIPPED = SHIPPED_BUNDLES / "auto"
 def pretrain(folder: Path, output: Path, until: datetime | None) -> None:
     """Pretrain `auto` on the real panels in FOLDER and on simulated epidemics."""
     panels = read_sources(folder, until.date() if until else date.max)
-    draw = panel_drawer(panels)
-    saved = save_bundle(output, bundle_of(forecasting_files(draw) | nowcasting_files(draw), panels))
+    forecaster, nowcaster = Parallel(2)(
+        delayed(half)(panels) for half in (forecasting_files, nowcasting_files)
+    )
+    saved = save_bundle(output, bundle_of(forecaster | nowcaster, panels))
     click.echo(f"Saved version {saved.version} to {output}")
 
 
@@ -75,20 +78,21 @@ def bundle_of(files: dict[str, bytes], panels: dict[Source, Panel]) -> Bundle:
     return with_known_answer(bundle, Auto(bundle))
 
 
-def nowcasting_files(draw: Callable[[Generator], Counts]) -> dict[str, bytes]:
+def nowcasting_files(panels: dict[Source, Panel]) -> dict[str, bytes]:
     """Its examples are slow to make, so one set serves every round."""
+    draw = panel_drawer(panels, *NOWCAST_MIX)
     examples = gathered(nowcasting.examples(draw, np.random.default_rng(SEED)), NOWCAST_EXAMPLES)
     keras.utils.set_random_seed(SEED)
     networks = [nowcasting.build_network() for _ in range(NOWCAST_NETWORKS)]
     rates = network.learning_rates(NOWCAST_LEARNING_RATE, NOWCAST_ROUNDS, STEPS_PER_ROUND)
-    network.fit(networks, nowcasting.loss, (examples for _ in trange(NOWCAST_ROUNDS, disable=None)), rates)
+    network.fit(networks, nowcasting.loss, [examples] * NOWCAST_ROUNDS, rates, nowcasting.optimizer)
     return {NOWCAST_FILE: nowcasting.export(networks)}
 
 
-def forecasting_files(draw: Callable[[Generator], Counts]) -> dict[str, bytes]:
+def forecasting_files(panels: dict[Source, Panel]) -> dict[str, bytes]:
     keras.utils.set_random_seed(SEED)
     networks, rng = [network.build_network() for _ in range(NETWORKS)], np.random.default_rng(SEED)
-    size = STEPS_PER_ROUND * network.BATCH
+    draw, size = panel_drawer(panels, *FORECAST_MIX), STEPS_PER_ROUND * network.BATCH
     rounds = (draw_examples(draw, size, rng, INPUTS) for _ in trange(ROUNDS, disable=None))
     rates = network.learning_rates(LEARNING_RATE, ROUNDS, STEPS_PER_ROUND)
     network.fit(networks, network.forecast_loss, rounds, rates)
@@ -106,7 +110,9 @@ def _read(folder: Path, source: Source, until: date) -> Panel:
     return panel.first(int(np.sum(panel.dates <= np.datetime64(min(source.until, until)))))
 
 
-def panel_drawer(panels: dict[Source, Panel]) -> Callable[[Generator], Counts]:
+def panel_drawer(
+    panels: dict[Source, Panel], simulated_share: float, converted_share: float
+) -> Callable[[Generator], Counts]:
     real, shares = [], []
     for source, panel in panels.items():
         parts = panel.by_disease()
@@ -116,10 +122,10 @@ def panel_drawer(panels: dict[Source, Panel]) -> Callable[[Generator], Counts]:
     chances = np.array(shares) / sum(shares)
 
     def draw(rng: Generator) -> Counts:
-        simulated = rng.random() < SIMULATED_SHARE
+        simulated = rng.random() < simulated_share
         counts = variations.simulated(rng) if simulated else real[rng.choice(len(real), p=chances)]
         counts = variations.some_locations(counts, rng)
-        if rng.random() < CONVERTED_SHARE:
+        if rng.random() < converted_share:
             convert = variations.as_months if counts.frequency is Frequency.WEEK else variations.as_weeks
             counts = convert(counts, rng)
         if not simulated or rng.random() < RESHAPED_SIMULATIONS:

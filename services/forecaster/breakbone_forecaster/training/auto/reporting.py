@@ -9,7 +9,11 @@ from breakbone_shared.arrays import Flags, Floats
 
 FAST_SHARE = {"day": 0.25, "week": 0.22, "month": 0.8}
 # How often a strike or a new system changes the speed of reporting, and by how much in logs.
-CHANGES = ((0.2, 0.5), (0.12, 1.2))
+CHANGES = ((0.12, 0.5), (0.07, 1.2))
+# Towns differ more than states in their speed, and skip more uploads.
+SMALL_OFFICES = 0.12
+# The most periods that a source's own nowcast reaches back.
+ESTIMATED = 20
 
 
 def downloads(
@@ -20,18 +24,20 @@ def downloads(
     Also the share of each download's last period that was due by then. Only `late` series have delays.
     """
     series, periods = final.shape
-    noise = 0.0 if rng.random() < 0.06 else rng.uniform(0.3, 1.3)
+    noise = 0.0 if rng.random() < 0.06 else rng.uniform(0.2, 1.3)
     hazards = _hazards(series, periods, frequency, rng) + 50 * ~late[:, None]
     head, tail = _speeds(final[:, -count:], noise, rng)
     stalls = _stalls(series, count, noise, frequency, rng) * late[:, None]
-    own_pace = np.exp(noise * rng.uniform(0, 0.12) * rng.normal(size=final.shape))
-    scatter = noise * rng.uniform(0.02, 0.22)
+    own_pace = np.exp(noise * _size(0.12, rng) * rng.normal(size=final.shape))
+    scatter = noise * (0.02 + _size(0.4, rng))
     # Where a peak swamps the clerks, its forms wait in a pile.
     load = np.log1p(np.nan_to_num(final))
-    swamped = noise * rng.uniform(-0.1, 0.2, (series, 1)).clip(0) * (load - load.mean(axis=1, keepdims=True))
+    swamped = noise * rng.uniform(-0.2, 0.18, (series, 1)).clip(0) * (load - load.mean(axis=1, keepdims=True))
     # Where stragglers are many, some come only with an audit, long after the last download.
-    straggling = np.exp(-hazards[:, :8].sum(axis=1, keepdims=True)) ** 0.5
-    audited = noise * straggling * np.exp(rng.normal(-2.8, 1.2, (series, 1))) * (rng.random() < 0.7)
+    straggling = np.exp(-hazards[:, :8].sum(axis=1, keepdims=True)) ** 0.7
+    audited = noise * straggling * np.exp(rng.normal(-2.0, 1.1, (series, 1))) * (rng.random() < 0.8)
+    # They are more of a small count that follows large ones.
+    audited = audited * np.exp(rng.uniform(-0.3, 0.5, (series, 1)).clip(0) * (_fading_peak(load) - load))
     waiting = np.nan_to_num(final).astype(int)
     hidden = rng.binomial(waiting, audited.clip(max=0.5))
     waiting -= hidden
@@ -53,16 +59,30 @@ def downloads(
 
 
 def estimates(reported: Floats, final: Floats, rng: Generator) -> Floats:
-    """A source's own nowcast, which errs in the same direction from one period to the next."""
-    errors = rng.normal(size=(len(final), 1)) + 0.6 * rng.normal() + 0.5 * rng.normal(size=final.shape)
-    missing = np.nan_to_num(final - reported).clip(0) * np.exp(rng.uniform(0.2, 0.6) * errors)
-    estimated: Floats = reported + rng.poisson(missing) * (rng.random((len(final), 1)) < 0.9)
+    """A source's own nowcast, which tends to fall short, and errs alike from one period to the next."""
+    errors = rng.normal(-0.3, 0.3) + rng.uniform(0.3, 0.8) * wander((len(final), 64), 4, rng)
+    due = np.nan_to_num(final - reported)[:, -ESTIMATED:].clip(0)
+    reach = np.arange(due.shape[1])[::-1] < rng.choice([4, int(rng.integers(2, ESTIMATED))])
+    due = rng.poisson(due * np.exp(errors[:, -due.shape[1] :]))
+    estimated = reported.copy()
+    estimated[:, -ESTIMATED:] += due * reach * (rng.random((len(final), 1)) < 0.9)
     return estimated
+
+
+def _size(most: float, rng: Generator) -> float:
+    """Each kind of noise is slight in most systems, so that the network does not expect them all at once."""
+    return most * rng.random() ** 2
+
+
+def _fading_peak(load: Floats) -> Floats:
+    fall = 0.05 * np.arange(load.shape[1])
+    peak: Floats = np.maximum.accumulate(load + fall, axis=1) - fall
+    return peak
 
 
 def _hazards(series: int, periods: int, frequency: Frequency, rng: Generator) -> Floats:
     """The rate at which unreported cases come in at each delay: it climbs, then the stragglers remain."""
-    spread = rng.uniform(0.05, 0.45)
+    spread = rng.uniform(0.05, 0.9 if rng.random() < SMALL_OFFICES else 0.45)
 
     def varied(value: float, by: float = 1) -> Floats:
         return value * np.exp(by * spread * rng.normal(size=(series, 1)))
@@ -74,9 +94,9 @@ def _hazards(series: int, periods: int, frequency: Frequency, rng: Generator) ->
     slow = rng.uniform(1, 3) if rng.random() < 0.1 else 1
     stretch = rng.uniform(1, 8) if frequency is Frequency.DAY else slow
     delay = np.arange(periods) / stretch
-    climb = np.interp(delay, [0, 1, 2], [0, rng.uniform(0.5, 1.25), 1])
+    climb = np.interp(delay, [0, 1, 2], [0, rng.uniform(0.35, 1.25), 1])
     climb = climb + (1 - delay).clip(0) * varied(min(first, 1.2), 0.7)
-    fading = np.maximum(delay / 2, 1) ** -varied(rng.uniform(0, 1.3), 0.5)
+    fading = np.maximum(delay / 2, 1) ** -varied(rng.uniform(0, 1.45), 0.5)
     hazards: Floats = (varied(peak) * climb * fading + rng.uniform(0.005, 0.06) * (delay > 2)) / stretch
     if rng.random() < 0.25:  # The books are closed.
         hazards += 4 * (delay >= rng.integers(1, 14))
@@ -93,24 +113,27 @@ def _speeds(cases: Floats, noise: float, rng: Generator) -> tuple[Floats, Floats
         return mixed
 
     load = np.log1p(np.nan_to_num(cases))
-    head = drift(rng.uniform(0.03, 0.25), rng.uniform(5, 40)) + drift(np.exp(rng.uniform(-3, -0.8)), 0.5)
-    head -= noise * rng.uniform(-0.04, 0.1) * (load - load.mean(axis=1, keepdims=True))
+    head = drift(rng.uniform(0, 0.32), rng.uniform(5, 40)) + drift(0.02 + _size(0.3, rng), 0.5)
+    head -= noise * rng.uniform(-0.06, 0.08) * (load - load.mean(axis=1, keepdims=True))
     for chance, size in CHANGES:
         if rng.random() < chance:
             changed = np.arange(count) >= count - np.exp(rng.uniform(0, 3.5))
             head += changed * rng.normal(rng.normal(0, size), 0.25, (series, 1))
-    tail = drift(rng.uniform(0.1, 0.55), rng.uniform(4, 30)) + drift(rng.uniform(0.1, 0.5), 0.5)
-    backlogs = rng.exponential(1.2, cases.shape) * (rng.random(cases.shape) < noise * rng.uniform(0, 0.04))
+    tail = drift(rng.uniform(0, 0.7), rng.uniform(4, 30)) + drift(_size(0.5, rng), 0.5)
+    backlogs = rng.exponential(1.2, cases.shape) * (rng.random(cases.shape) < noise * _size(0.05, rng))
     return head, tail + backlogs
 
 
 def _stalls(series: int, count: int, noise: float, frequency: Frequency, rng: Generator) -> Floats:
     """The share of waiting reports that miss each download: holidays, failed uploads and batches."""
-    holidays = rng.uniform(0, 0.7, count) * (rng.random(count) < noise * rng.uniform(0, 0.2))
+    holidays = rng.uniform(0, 0.7, count) * (rng.random(count) < noise * _size(0.2, rng))
     stalls = holidays * rng.uniform(0.3, 1.3, (series, count))
-    proneness = noise * rng.uniform(0, 0.3) ** 2 * rng.exponential(1, (series, 1))
+    most = 0.6 if rng.random() < SMALL_OFFICES else 0.26
+    proneness = noise * rng.uniform(0, most) ** 2 * rng.exponential(1, (series, 1))
     failed = rng.random((series, count)) < proneness + (rng.random(count) < 0.01 * noise) * rng.random()
-    stalls = np.where(failed, rng.uniform(0.5, 2, failed.shape), stalls)
+    for _ in range(2):  # An upload that failed may fail again.
+        failed[:, 1:] |= failed[:, :-1] & (rng.random((series, count - 1)) < 0.25)
+    stalls = np.where(failed, rng.uniform(0.5, 3, failed.shape), stalls)
     if frequency is Frequency.DAY and rng.random() < 0.7:
         stalls += rng.uniform(0.4, 1) * ((np.arange(count) + rng.integers(7)) % 7 < 2)
     elif rng.random() < 0.05:
