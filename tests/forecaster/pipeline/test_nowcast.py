@@ -9,8 +9,9 @@ from breakbone_forecaster.data.simulate import simulated_panel
 from breakbone_forecaster.evaluation.scores import weighted_interval_score
 from breakbone_forecaster.models.auto.delays import earlier_counts, reported_shares
 from breakbone_forecaster.models.available import AvailableModels
-from breakbone_forecaster.models.forecast import MEDIAN, interval
-from breakbone_forecaster.pipeline.nowcast import without_unsettled
+from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, interval
+from breakbone_forecaster.pipeline.hedge import hedged
+from breakbone_forecaster.pipeline.nowcast import Reading, certain, without_unsettled
 from breakbone_forecaster.pipeline.predict import predict_cases
 
 MODELS = AvailableModels()
@@ -107,6 +108,21 @@ def test_counts_that_are_usually_revised_down_are_expected_to_fall():
     assert (last_medians(panel)[:, -2] < 0.93 * panel.cases[:, -2]).all()
 
 
+def test_the_forecast_follows_counts_that_will_be_revised_down():
+    panel = downloaded(steady(2000, places=4), [1.4, 1.3, 1.2, 1.1])
+    believed, as_final = (predict_cases(AUTO, panel, 1, each).forecast.quantiles for each in (None, 0))
+    assert believed[..., MEDIAN].sum() < 0.95 * as_final[..., MEDIAN].sum()
+
+
+def test_a_settled_place_is_not_hedged_for_its_neighbours_delay():
+    panel = downloaded(steady(2000, places=2))
+    reading = Reading(np.array([2, 0]), certain(panel.cases[:, -2:] * [[2, 7], [1, 1]]))
+    plain = np.full((2, 1, len(LEVELS)), 2000.0)
+    moved = hedged(plain, panel, reading, lambda _: plain / 2)
+    assert (moved[1] == 2000).all()
+    assert 1000 < moved[0, 0, MEDIAN] < moved[0, 0, -1] < 2000
+
+
 def test_one_snapshot_is_enough_and_its_counts_are_a_lower_bound():
     final = simulated_panel(12, seed=2)
     final = replace(final, cases=final.cases * 10)
@@ -153,9 +169,10 @@ def test_saying_that_counts_may_rise_never_makes_the_outlook_calmer(seed):
     panel.cases[:, -3:] = (panel.cases[:, -3:] * rng.choice([0, 0.2, 1, 1, 3], (4, 3))).round()
     panel = downloaded(panel, [0.6, 1.2], 3) if seed % 4 == 0 else panel
     model = BASELINE if seed % 5 == 0 else AUTO
-    made = [predict_cases(model, panel, 4, each, recent=3) for each in (0, None, 1, 2, 5)]
-    assert (np.diff([each.forecast.quantiles for each in made], axis=0) >= 0).all()
-    assert (np.diff([each.nowcast[:, -3:] for each in made[:1] + made[2:]], axis=0) >= 0).all()
+    final, unsaid, *marked = (predict_cases(model, panel, 4, each, recent=3) for each in (0, None, 1, 2, 5))
+    for before in (final, unsaid):
+        assert (np.diff([each.forecast.quantiles for each in (before, *marked)], axis=0) >= 0).all()
+    assert (np.diff([each.nowcast[:, -3:] for each in (final, *marked)], axis=0) >= 0).all()
 
 
 def test_a_marked_rise_is_evidence_of_a_rise():

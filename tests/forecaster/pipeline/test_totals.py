@@ -71,11 +71,11 @@ def test_a_total_of_one_place_is_that_place():
 
 
 def test_a_place_that_stopped_reporting_does_not_pull_its_totals_down():
-    panel = six_places()
-    whole = forecast(panel)[1].prediction.forecast.quantiles[-1, 0, MEDIAN]
-    panel.cases[panel.cases[:, -1].argmax(), -2:] = np.nan
+    levels = np.array([600, 100, 100, 100, 50, 50])[:, None]
+    panel = panel_of(np.random.default_rng(0).poisson(levels, (6, 200)), regions=REGIONS)
+    panel.cases[0, -2:] = np.nan
     totals = forecast(panel)[1]
-    assert totals.prediction.forecast.quantiles[-1, 0, MEDIAN] == pytest.approx(whole, rel=0.15)
+    assert totals.prediction.forecast.quantiles[-1, 0, MEDIAN] == pytest.approx(levels.sum(), rel=0.1)
     assert ("Total", "total_estimates") in notes(totals)
 
 

@@ -9,7 +9,7 @@ from breakbone_forecaster.data.simulate import simulated_panel
 from breakbone_forecaster.evaluation.scores import weighted_interval_score
 from breakbone_forecaster.models import registry
 from breakbone_forecaster.models.auto.history import History
-from breakbone_forecaster.models.auto.model import NETWORK_FILE
+from breakbone_forecaster.models.auto.model import NETWORK_FILE, REPLAY_FILE
 from breakbone_forecaster.models.auto.nowcaster import NOWCAST_FILE
 from breakbone_forecaster.models.interface import FitOptions, Training
 from breakbone_forecaster.training.auto import fine_tuning, nowcasting, reporting, variations
@@ -30,6 +30,8 @@ def test_the_served_graph_is_the_keras_network():
     served = open_network(SHIPPED.files[NETWORK_FILE]).run(["quantiles"], inputs)[0]
     trained = [network(list(inputs.values()))[0] for network in restore_networks(SHIPPED.files)]
     np.testing.assert_allclose(served, np.mean(trained, axis=0), atol=1e-4)
+    replayed = open_network(SHIPPED.files[REPLAY_FILE]).run(["quantiles"], inputs)[0]
+    np.testing.assert_allclose(replayed, trained[0], atol=1e-4)
 
 
 def test_fine_tuning_improves_a_poor_network_on_later_periods():
@@ -54,7 +56,7 @@ def test_fine_tuning_improves_a_poor_network_on_later_periods():
 def test_weights_that_do_worse_on_the_latest_periods_are_dropped(monkeypatch):
     monkeypatch.setattr(fine_tuning, "_tuned_files", lambda *_: bundle_files([build_network()]))
     tuned = registry.fit(Training("auto", {"own": simulated_panel()}, 4, base=SHIPPED))
-    assert all(tuned.files[name] == SHIPPED.files[name] for name in (NETWORK_FILE, NOWCAST_FILE))
+    assert all(tuned.files[name] == SHIPPED.files[name] for name in (NETWORK_FILE, REPLAY_FILE, NOWCAST_FILE))
     assert tuned.manifest.settings["held_out_relative_wis"] > 1
     assert "weights are unchanged" in tuned.card
 

@@ -13,7 +13,8 @@ WEEKS_OF_YEAR = np.array([0.15, *[0.03] * 48, 0.15, 0.15, 0.15])
 WEEKDAY, SEASON = 0.2, 0.3
 # Each refit lets the effects that stand out grow, and shrinks the rest. The sizes above keep this much say.
 REFITS, BELIEF = 6, 0.6
-HALF_LIFE_YEARS = 8
+# Easter comes once a year, so it is learned slowly. A ministry may stop building months from weeks any day.
+HALF_LIFE_YEARS = {"week": 8, "month": 2}
 
 
 def without_calendar(
@@ -29,7 +30,9 @@ def _factors(cases: Floats, dates: Dates, frequency: Frequency) -> Floats:
     periods = cases.shape[1]
     columns, sizes, effects = _months(dates) if frequency is Frequency.MONTH else _weeks(dates)
     bends, weights = _shared_bends(cases)
-    weights *= np.exp2((np.arange(len(bends)) - len(bends)) / frequency.periods_per_year / HALF_LIFE_YEARS)
+    weights *= np.exp2(
+        (np.arange(len(bends)) - len(bends)) / frequency.periods_per_year / HALF_LIFE_YEARS[frequency]
+    )
     design = np.diff(columns[:periods], 2, axis=0)
     products, pulls = (design.T * weights) @ design, (design.T * weights) @ bends
     variances, found = sizes**2, np.zeros(len(sizes))
