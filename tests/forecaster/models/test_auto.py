@@ -9,8 +9,9 @@ from breakbone_forecaster.data.simulate import simulated_panel
 from breakbone_forecaster.evaluation.scores import weighted_interval_score
 from breakbone_forecaster.models import registry
 from breakbone_forecaster.models.auto.adaptation import Opinions, member_weights, refit_last_layer
-from breakbone_forecaster.models.auto.history import INPUTS, History
+from breakbone_forecaster.models.auto.history import History
 from breakbone_forecaster.models.auto.members import FixedArima
+from breakbone_forecaster.models.auto.versions import INPUTS
 from breakbone_forecaster.models.baseline import Baseline
 from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, NORMAL_SCORES
 from breakbone_shared.bundle import load_bundle

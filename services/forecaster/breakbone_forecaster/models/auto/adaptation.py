@@ -9,10 +9,8 @@ from breakbone_shared.arrays import Floats
 
 MEMBERS = ("network", "arima", "seasonal")
 PRIOR_WEIGHTS = np.array([0.85, 0.1, 0.05])
-# What the pretrained choices are worth against the panel's own record, in months of one series.
+# What the prior weights are worth against the panel's own record, in months of one series.
 WEIGHTS_BELIEF = 30.0
-# By the version of a bundle's inputs: later networks have less to learn from it.
-LAYER_BELIEF = {1: 50.0, 2: 150.0}
 DENSITY = np.exp(-(NORMAL_SCORES**2) / 2) / np.sqrt(2 * np.pi)
 CANDIDATES = np.array([(20 - a - s, a, s) for a in range(1, 14) for s in range(1, 15 - a)]) / 20
 

@@ -18,13 +18,9 @@ from breakbone_forecaster.models.auto.curves import (
     fading_mean,
     past_seasons,
 )
+from breakbone_forecaster.models.auto.versions import INPUTS, VERSIONS
 from breakbone_shared.arrays import Dates, Floats, Integers
 
-# Kept in a manifest's settings, where none means 1. Version 2 limits the scale, takes the calendar
-# out of the counts, and adds the nowcast's inputs.
-INPUTS = 2
-# Without a limit, a new epidemic's growth passes for noise and its intervals reach from nothing to tenfold.
-LARGEST_SCALE = {1: np.inf, 2: 1.6}
 STEPS = 6
 PATCH = 4
 CHANNELS = ("own", "panel_mean", "panel_total", "similar_locations", "usual_season", "reported")
@@ -67,7 +63,7 @@ class History:
         self.logs = np.log1p(self.counts)
         self.started = np.maximum.accumulate(self.seen, axis=1)
         self._describe_changes()
-        self.scale: Floats = np.minimum(self._usual_growth, LARGEST_SCALE[inputs])
+        self.scale: Floats = np.minimum(self._usual_growth, VERSIONS[inputs].largest_scale)
         self._describe_panel()
         self._describe_seasons()
 

@@ -12,9 +12,10 @@ from breakbone_forecaster.models.auto.adaptation import MEMBERS, Opinions
 from breakbone_forecaster.models.auto.calendar import without_calendar
 from breakbone_forecaster.models.auto.daily import daily_quantiles, weekly_totals
 from breakbone_forecaster.models.auto.groups import groups
-from breakbone_forecaster.models.auto.history import INPUTS, History
+from breakbone_forecaster.models.auto.history import History
 from breakbone_forecaster.models.auto.members import FixedArima, seasonal_medians
 from breakbone_forecaster.models.auto.nowcaster import NOWCAST_FILE, Nowcaster
+from breakbone_forecaster.models.auto.versions import INPUTS, VERSIONS
 from breakbone_forecaster.models.baseline import with_fallback
 from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, Forecast, from_logs
 from breakbone_forecaster.models.parallel import in_threads
@@ -28,12 +29,8 @@ NETWORK_FILE = "network.onnx"
 REPLAY_FILE = "replay.onnx"
 YEARS_USED = 20
 FEWEST_REPORTS = 4
-REPLAYED_WINDOWS = 1600
 REPLAYED_YEARS = 6
 EVIDENCE_HALF_LIFE_YEARS = 2.0
-# A country's months miss their intervals together, as when a lockdown begins. A longer lower tail holds more
-# of them, at almost no cost in score.
-MONTHLY_STRETCH = np.interp(LEVELS, [0.05, 0.25], [1.2, 1])
 
 
 class Auto:
@@ -41,12 +38,13 @@ class Auto:
 
     def __init__(self, bundle: Bundle) -> None:
         self.inputs = inputs = bundle.manifest.settings.get("inputs", 1)
-        if inputs > INPUTS:
+        if inputs not in VERSIONS:
             raise BundleError(say("later_auto", version=inputs, known=INPUTS))
+        self._version = VERSIONS[inputs]
         self._network = open_network(bundle.files[NETWORK_FILE])
         replay = bundle.files.get(REPLAY_FILE)
         self._replay = open_network(replay) if replay else self._network
-        self.nowcaster = Nowcaster(bundle.files[NOWCAST_FILE]) if inputs > 1 else None
+        self.nowcaster = Nowcaster(bundle.files[NOWCAST_FILE]) if self._version.has_nowcast else None
 
     def forecast(self, panel: Panel, horizon: int) -> Forecast:
         used = periods_used(panel)
@@ -56,7 +54,7 @@ class Auto:
         return with_fallback(self.name, panel, horizon, able, reason, lambda part: self._run(part, horizon))
 
     def cost(self, panel: Panel, horizon: int) -> float:
-        return 0.03 + len(panel.cases) * (1e-3 + 1e-6 * len(panel.dates) + 1e-5 * horizon)
+        return 0.02 + len(panel.cases) * (5e-4 + 8e-7 * len(panel.dates) + 1e-5 * horizon)
 
     def _run(self, panel: Panel, horizon: int) -> Forecast:
         daily = panel.frequency is Frequency.DAY
@@ -67,7 +65,7 @@ class Auto:
         def fill(rows: Integers) -> None:
             cases: Floats = used.cases[rows]
             calendar: Floats = np.ones(steps)
-            if self.inputs > 1:
+            if self._version.removes_calendar:
                 cases, calendar = without_calendar(cases, used.dates, used.frequency, steps)
             history = History(cases, used.dates, used.frequency, self.inputs)
             ahead, weights[rows] = self._forecast_group(history, steps)
@@ -83,7 +81,7 @@ class Auto:
         """Replay earlier origins and forecast from the last one, in a single pass over the history."""
         count, length = history.cases.shape
         near = np.array([1, 2, 3] if history.monthly else [1, 2, 4])
-        replayed, worth = _replayed_origins(history)
+        replayed, worth = _replayed_origins(history, self._version.replayed_windows)
         blocks = np.arange(1, len(near) * math.ceil(horizon / len(near)) + 1).reshape(-1, len(near))
         origins = np.repeat(np.r_[replayed, np.full(len(blocks), length - 1)], count)
         horizons = np.repeat(np.vstack([np.tile(near, (len(replayed), 1)), blocks]), count, axis=0)
@@ -97,16 +95,15 @@ class Auto:
         evidence *= np.repeat(worth, count * len(near)) / len(near)
         cases = np.nan_to_num(cases)
         weights = adaptation.member_weights(past, cases, evidence, count)
-        belief = adaptation.LAYER_BELIEF[self.inputs]
+        belief = self._version.layer_belief
         shift, widening = adaptation.refit_last_layer(past, weights, cases, evidence, count, ahead, belief)
 
         # What near horizons taught counts for less and less beyond twice their reach.
         trust = np.minimum(1, 2 * near[-1] / horizons.ravel()[split:])[:, None]
         logs = ahead.combined(trust * weights + (1 - trust) * adaptation.PRIOR_WEIGHTS)
         median = logs[:, [MEDIAN]]
-        stretch = np.exp(trust * widening[:, None]) * (
-            MONTHLY_STRETCH if history.monthly and self.inputs > 1 else 1
-        )
+        lower_tail = self._version.monthly_lower_tail if history.monthly else 1
+        stretch = np.exp(trust * widening[:, None]) * np.interp(LEVELS, [0.05, 0.25], [lower_tail, 1])
         logs = median + trust * shift[:, None] + (logs - median) * stretch
         logs = logs.reshape(len(blocks), count, len(near), -1).swapaxes(0, 1).reshape(count, blocks.size, -1)
         return from_logs(logs[:, :horizon]), weights
@@ -138,10 +135,10 @@ def periods_used(panel: Panel) -> Panel:
     return Panel(panel.frequency, panel.dates[kept], panel.locations, panel.diseases, panel.cases[:, kept])
 
 
-def _replayed_origins(history: History) -> tuple[Integers, Floats]:
+def _replayed_origins(history: History, windows: int) -> tuple[Integers, Floats]:
     """Earlier origins, denser towards the present, and the months of evidence that each stands for."""
     count, length = history.cases.shape
     span = min(length - 2, round(REPLAYED_YEARS * history.year))
-    ages = 1 + np.unique((np.linspace(0, 1, REPLAYED_WINDOWS // count) ** 1.5 * span).astype(int))
+    ages = 1 + np.unique((np.linspace(0, 1, windows // count) ** 1.5 * span).astype(int))
     months = np.diff(ages, prepend=0) * 12 / history.year
     return length - 1 - ages, months * np.exp2(-ages / history.year / EVIDENCE_HALF_LIFE_YEARS)

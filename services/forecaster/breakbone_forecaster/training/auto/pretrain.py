@@ -13,9 +13,10 @@ from tqdm import trange
 from breakbone_forecaster.data.gaps import reports
 from breakbone_forecaster.data.panel import Frequency, Panel
 from breakbone_forecaster.data.reading import read_panel
-from breakbone_forecaster.models.auto.history import CHANNELS, INPUTS
+from breakbone_forecaster.models.auto.history import CHANNELS
 from breakbone_forecaster.models.auto.model import Auto
 from breakbone_forecaster.models.auto.nowcaster import NOWCAST_FILE
+from breakbone_forecaster.models.auto.versions import INPUTS
 from breakbone_forecaster.models.known_answer import with_known_answer
 from breakbone_forecaster.models.registry import SHIPPED_BUNDLES
 from breakbone_forecaster.training.auto import network, nowcasting, variations
