@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from breakbone_shared.arrays import Flags, Floats
+from breakbone_shared.arrays import Flags, Floats, Integers
 
 SEASONS_KEPT = 10
 ATTENTION_SHARPNESS = 8.0
@@ -13,20 +13,34 @@ def delayed(values: Floats, lag: int) -> Floats:
     return values[:, np.maximum(np.arange(values.shape[1]) - lag, 0)]
 
 
-def fading_mean(values: Floats, seen: Flags, half_life: float, prior: float = 0, doubt: float = 0) -> Floats:
-    """An exponentially weighted mean that counts `prior` as `doubt` further reports."""
+def fading_mean(
+    values: Floats,
+    seen: Flags,
+    half_life: float,
+    prior: float = 0,
+    doubt: float = 0,
+    at: Integers | None = None,
+) -> Floats:
+    """An exponentially weighted mean that counts `prior` as `doubt` further reports.
+
+    `at` asks for only those periods, in rising order, which is several times quicker.
+    """
     growth = np.exp2(np.arange(values.shape[1]) / half_life)
     weights = seen * growth
+    parts = [values * weights, weights]
+    if at is not None:
+        parts = [np.add.reduceat(part[:, : at[-1] + 1], np.r_[0, at[:-1] + 1], axis=1) for part in parts]
+        growth = growth[at]
     pull = (doubt + 1e-30) * growth
-    mean: Floats = (np.cumsum(values * weights, axis=1) + prior * pull) / (np.cumsum(weights, axis=1) + pull)
+    mean: Floats = (parts[0].cumsum(axis=1) + prior * pull) / (parts[1].cumsum(axis=1) + pull)
     return mean
 
 
-def fading_correlation(first: Floats, second: Floats, seen: Flags, half_life: float) -> Floats:
+def fading_correlation(first: Floats, second: Floats, seen: Flags, half_life: float, at: Integers) -> Floats:
     """Of two series of changes, so about zero rather than about their means."""
-    shared = fading_mean(first * second, seen, half_life)
-    spread = fading_mean(first**2, seen, half_life, 0.1, 2) * fading_mean(second**2, seen, half_life, 0.1, 2)
-    correlation: Floats = shared / np.sqrt(spread + 1e-6)
+    shared = fading_mean(first * second, seen, half_life, at=at)
+    one, other = (fading_mean(each**2, seen, half_life, 0.1, 2, at) for each in (first, second))
+    correlation: Floats = shared / np.sqrt(one * other + 1e-6)
     return correlation
 
 

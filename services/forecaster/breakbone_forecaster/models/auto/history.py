@@ -19,7 +19,7 @@ from breakbone_forecaster.models.auto.curves import (
     past_seasons,
 )
 from breakbone_forecaster.models.auto.versions import INPUTS, VERSIONS
-from breakbone_shared.arrays import Dates, Floats, Integers
+from breakbone_shared.arrays import Dates, Flags, Floats, Integers
 
 STEPS = 6
 PATCH = 4
@@ -93,9 +93,6 @@ class History:
         columns: Integers = origins + (horizons + self.blur - 1) % year + 1 - self.blur
         return columns.clip(0)
 
-    def _mean(self, values: Floats, years: float) -> Floats:
-        return fading_mean(values, self.seen, years * self.year)
-
     def _describe_changes(self) -> None:
         self.stepped = self.seen & delayed(self.started, 1)
         self.steps = (self.logs - delayed(self.logs, 1)) * self.stepped
@@ -103,8 +100,8 @@ class History:
         self.grown[:, : self.month] = self.stepped[:, 0] = False
         self.growth = (self.logs - delayed(self.logs, self.month)) * self.grown
         self._usual_growth = 0.1 + fading_mean(np.abs(self.growth), self.grown, 3 * self.year, 0.5, 3)
-        self.typical = np.log1p(self._mean(self.counts, 4))
-        self.usual = self._mean(self.logs, 4)
+        self.typical = np.log1p(fading_mean(self.counts, self.seen, 4 * self.year))
+        self.usual = fading_mean(self.logs, self.seen, 4 * self.year)
 
     def _describe_panel(self) -> None:
         weights = delayed(self.usual + 0.1, 1)
@@ -152,13 +149,21 @@ class History:
         at, length = (series, origins), self.logs.shape[1]
         level, scale = self.logs[at], self.scale[at]
         everywhere = np.ones((1, length), bool)
+        distinct, which = np.unique(origins, return_inverse=True)
+
+        def mean(values: Floats, years: float) -> Floats:
+            return fading_mean(values, self.seen, years * self.year, at=distinct)[series, which]
+
+        def correlation(first: Floats, second: Floats, seen: Flags, years: float) -> Floats:
+            return 2 * fading_correlation(first, second, seen, years * self.year, distinct)[series, which]
 
         def likeness(curve: Floats) -> Floats:
             growth = (curve - delayed(curve, self.month))[:, :length]
-            return 2 * fading_correlation(self.growth, growth, self.grown, 4 * self.year)[at]
+            return correlation(self.growth, growth, self.grown, 4)
 
         def volatility(years: float) -> Floats:
-            return fading_mean(np.abs(self.steps), self.stepped, years * self.year, 0.3, 0.5)[at]
+            sizes = fading_mean(np.abs(self.steps), self.stepped, years * self.year, 0.3, 0.5, distinct)
+            return sizes[series, which]
 
         def below(curve: Floats, years: float) -> Floats:
             gaps: Floats = (fading_mean(curve, everywhere, years * self.year) - curve)[0, origins]
@@ -167,24 +172,21 @@ class History:
         has_season = self.seasons_seen[at] > 0
         panel_season = past_seasons(self.panel, everywhere, self.year, SEASON_DECAY)
         levels = [
-            *(self._mean(self.logs, years)[at] - level for years in (0.3, 1)),
+            *(mean(self.logs, years) - level for years in (0.3, 1)),
             self.usual[at] - level,
             self.typical[at] - level,
-            np.log1p(self._mean(self.counts, 1)[at]) - level,
+            np.log1p(mean(self.counts, 1)) - level,
             has_season * (self.season[at] - level),
             has_season * (self.late_season[at] - level),
             self.season_spread[at],
-            np.sqrt(np.maximum(self._mean(self.logs**2, 4)[at] - self.usual[at] ** 2, 0)),
+            np.sqrt(np.maximum(mean(self.logs**2, 4) - self.usual[at] ** 2, 0)),
             *(below(curve, years) for curve in (self.panel, self.total) for years in (0.5, 3)),
             np.sign(panel_season[1][0, origins]) * (panel_season[0][0, origins] - self.panel[0, origins]),
         ]
         traits = [
             *(np.log(volatility(years) / scale + 0.05) for years in (0.08, 0.5, 3)),
             *(likeness(curve) for curve in (self.panel, self.similar, self.shape, self.panel_shape)),
-            *(
-                2 * fading_correlation(self.steps, delayed(self.steps, lag), self.stepped, 3 * self.year)[at]
-                for lag in (1, 2)
-            ),
+            *(correlation(self.steps, delayed(self.steps, lag), self.stepped, 3) for lag in (1, 2)),
             np.log(scale) + 0.5,
             np.minimum(level, 8) / 2 - 2,
             2 / np.sqrt(self.counts[at] + 1),
