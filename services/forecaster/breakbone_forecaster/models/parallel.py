@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import Context, ContextVar
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from breakbone_forecaster.messages import say
@@ -63,10 +64,16 @@ def spread(
 
 def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """For work on small matrices that is mostly outside Python, where BLAS's own threads only spin."""
-    if len(tasks) == 1:
-        return [work(tasks[0])]
-    with threadpool_limits(1), parallel_config(backend="threading"):
-        return list(Parallel(_WORKERS.get().jobs)(map(delayed(work), tasks)))
+    with _thread_pools().limit(limits=1):
+        if len(tasks) == 1:
+            return [work(tasks[0])]
+        return list(Parallel(_WORKERS.get().jobs, backend="threading")(map(delayed(work), tasks)))
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them takes milliseconds."""
+    return ThreadpoolController()
 
 
 @contextmanager
