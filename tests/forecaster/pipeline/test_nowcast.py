@@ -8,6 +8,7 @@ from breakbone_forecaster.data.revisions import Revisions
 from breakbone_forecaster.data.simulate import simulated_panel
 from breakbone_forecaster.evaluation.scores import weighted_interval_score
 from breakbone_forecaster.models.auto.delays import earlier_counts, reported_shares
+from breakbone_forecaster.models.auto.nowcaster import Nowcast
 from breakbone_forecaster.models.available import AvailableModels
 from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, interval
 from breakbone_forecaster.pipeline.hedge import hedged
@@ -151,6 +152,13 @@ def test_settled_counts_come_to_no_harm():
         forecasts = (predict_cases(AUTO, known, 4, each).forecast for each in (None, 0))
         errors += [weighted_interval_score(each.quantiles, truth).sum() for each in forecasts]
     assert errors[0] < 1.03 * errors[1]
+
+
+def test_the_chance_of_one_straggler_does_not_keep_old_counts_unsettled(monkeypatch):
+    panel = steady(3)
+    quantiles = certain(panel.cases[:, -26:]) + (LEVELS > 0.9)
+    monkeypatch.setattr(AUTO.nowcaster, "nowcast", lambda _: Nowcast(quantiles, np.ones(1)))
+    assert predict_cases(AUTO, panel, 1).unsettled.tolist() == [4]
 
 
 def test_incomplete_0_takes_every_count_as_final():

@@ -102,7 +102,7 @@ def test_what_changed_is_said_by_name():
 
 def test_a_chart_is_to_scale_and_tells_reported_nowcast_and_forecast_apart(reply):
     series = copy.deepcopy(situations(reply)[0].whole)
-    series["history"][5]["cases"] = None
+    series["history"][1]["cases"] = None
     chart = soup(draw_chart(series, Frequency.WEEK))
     top = max(
         float(text.text.replace(",", "")) for text in chart("text") if re.fullmatch(r"[\d,]+", text.text)

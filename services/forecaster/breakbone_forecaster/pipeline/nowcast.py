@@ -20,6 +20,8 @@ LOWER, UPPER = INTERVALS[90]
 LEAST_CHANCE = 0.85
 # A count is settled once its 95th percentile is within this share of it, for each period of its age.
 TOLERANCE = {"day": 0.002, "week": 0.01, "month": 0.03}
+# From this age it is also settled if one more case is all that may come.
+STRAGGLER_AGE = {"day": 21, "week": 4, "month": 2}
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ def readings(panel: Panel, incomplete: int | None, model: Model | None = None) -
     # Only the last period is estimated without a count to go on: an earlier gap may never be filled.
     known = np.where(age > 0, counts, np.nan_to_num(counts))
     doubt = np.maximum(nowcast.quantiles[..., UPPER] - known, known - nowcast.quantiles[..., LOWER])
-    lengths = ((doubt > TOLERANCE[panel.frequency] * age * known) * (age + 1)).max(axis=1)
+    slight = np.maximum(TOLERANCE[panel.frequency] * age * known, age >= STRAGGLER_AGE[panel.frequency])
+    lengths = ((doubt > slight) * (age + 1)).max(axis=1)
     suggested = (nowcast.late > LEAST_CHANCE) | bool(panel.incomplete)
 
     def reading(late: Flags) -> Reading:
