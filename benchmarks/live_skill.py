@@ -53,5 +53,5 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="auto")
     model = parser.parse_args().model
     warnings.simplefilter("ignore")
-    print_table([row for task in (Brazil(), PuertoRico()) for row in weekly(task, model)])
+    print_table([row for task in (Brazil(), PuertoRico(), PuertoRico(step=3)) for row in weekly(task, model)])
     print_table([row for task in line_lists() for row in from_line_list(task, model)])

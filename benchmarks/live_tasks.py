@@ -86,10 +86,10 @@ class Brazil(LiveTask):
 
 
 class PuertoRico(LiveTask):
-    """Cases by week of onset and of report, every 23 weeks from 1992. The peer is NobBS, by WIS."""
+    """Cases by week of onset and of report, from 1992. The peer is NobBS, by WIS, run every 23 weeks."""
 
-    def __init__(self):
-        origins = pd.date_range("1992-03-02", "2010-08-31", freq=23 * WEEK)
+    def __init__(self, step=23):
+        origins = pd.date_range("1992-03-02", "2010-08-31", freq=step * WEEK)
         weeks = _rows("puerto_rico").groupby(["date", "location"]).cases.sum().unstack()
         super().__init__(
             "puerto_rico", "report_date", weeks.asfreq("7D", fill_value=0), origins.to_series(), "2000-12-31"
