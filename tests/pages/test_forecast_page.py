@@ -160,6 +160,18 @@ def test_a_wrong_setting_can_be_mended_and_a_click_on_a_download_survives_the_ch
     assert pl.read_csv(download(page, "Spreadsheet"))["horizon"].max() == 2
 
 
+def test_a_report_that_arrives_while_a_setting_is_typed_leaves_the_focus_there(page):
+    held = []
+    page.route("**/v1/forecast?*", lambda route: held.append(route))
+    with page.expect_request("**/v1/forecast?*"):
+        upload(page, write_csv(ONE_PLACE))
+    field = page.get_by_role("textbox", name="Periods ahead")
+    field.click()
+    held[0].continue_()
+    expect(page.locator(".series")).to_be_visible()
+    expect(field).to_be_focused()
+
+
 def test_many_places_are_paged_searched_and_filtered_and_a_new_setting_keeps_the_view(page):
     more_settings(page).get_by_label("Model").select_option("baseline")
     renamed = pl.col("location").replace({"Simulated 077": "São Tomé <b>"})

@@ -59,7 +59,8 @@ async function run(takeFocus = false) {
   setWorking(false);
   if (problem) return showProblem(problem);
   showReport(reply);
-  if (takeFocus) byId("report").focus({ preventScroll: true });
+  // Someone who has gone on to type a setting must not lose it.
+  if (takeFocus && !settings.contains(document.activeElement)) byId("report").focus({ preventScroll: true });
   byId("backtest").setAttribute("aria-busy", true);
   const outcome = await backtest(signal);
   if (signal.aborted) return;
