@@ -25,7 +25,6 @@ class LineList:
     def score(self, rows):
         """The nowcast's absolute error is over that of the counts as they stood."""
         horizons = np.arange(1 - self.recent, self.horizon + 1)
-        now, ahead = horizons <= 0, horizons > 0
 
         def around(counts, origin):
             return counts.iloc[counts.index.get_loc(origin) + horizons].T
@@ -37,16 +36,10 @@ class LineList:
         )
         walk = np.stack([tasks.random_walk(self.settled[:at], self.horizon) for at in self.origins])
         quantiles = tasks.arranged(rows, self.origins, self.settled.columns, horizons)
-        errors, covered = tasks.wis(quantiles, truth), tasks.covered(quantiles, truth)
-        above, misses = truth > quantiles[..., tasks.HIGH].round(), abs(quantiles[..., tasks.MEDIAN] - truth)
-        return {
-            "nowcast, over counts": misses[..., now].sum() / abs(stood - truth)[..., now].sum(),
-            "nowcast, covered": covered[..., now].mean(),
-            "nowcast, above": above[..., now].mean(),
-            "relative WIS": tasks.error_ratio(errors[..., ahead], tasks.wis(walk, truth[..., ahead])),
-            "covered": covered[..., ahead].mean(),
-            "above": above[..., ahead].mean(),
-        }
+        ours, theirs = (
+            abs(each - truth)[..., horizons <= 0].sum() for each in (quantiles[..., tasks.MEDIAN], stood)
+        )
+        return {"nowcast, over counts": ours / theirs} | tasks.live_score(quantiles, truth, walk)
 
     def _counts(self, cases):
         calendar = pd.period_range(*self.cases.onset_date.agg(["min", "max"]), freq=self.unit)

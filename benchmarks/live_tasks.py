@@ -53,17 +53,9 @@ class LiveTask:
         truth = np.stack([wide.loc[origin + HORIZONS * WEEK].T for origin in origins])
         quantiles = tasks.arranged(rows, origins, wide.columns, HORIZONS)
         walk = np.stack([tasks.random_walk(wide[:origin], AHEAD.sum()) for origin in origins])
-        errors, covered = tasks.wis(quantiles, truth), tasks.covered(quantiles, truth)
-        above = truth > quantiles[..., tasks.HIGH].round()
         ours, theirs = self.nowcast_errors(quantiles, truth, origins, wide.columns)
-        return {
-            "nowcast, over peer": tasks.error_ratio(ours[..., NOW], theirs[..., NOW]),
-            "nowcast, covered": covered[..., NOW].mean(),
-            "nowcast, above": above[..., NOW].mean(),
-            "relative WIS": tasks.error_ratio(errors[..., AHEAD], tasks.wis(walk, truth[..., AHEAD])),
-            "covered": covered[..., AHEAD].mean(),
-            "above": above[..., AHEAD].mean(),
-        }
+        over_peer = tasks.error_ratio(ours[..., NOW], theirs[..., NOW])
+        return {"nowcast, over peer": over_peer} | tasks.live_score(quantiles, truth, walk)
 
 
 class Brazil(LiveTask):

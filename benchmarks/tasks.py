@@ -87,6 +87,19 @@ def covered(quantiles, truth):
     return (quantiles[..., LOW].round() <= truth) & (truth <= quantiles[..., HIGH].round())
 
 
+def live_score(quantiles, truth, walk):
+    """The last horizons are ahead, as many as the random `walk` has. Those before them are the nowcast."""
+    now, ahead = np.s_[:, :, : -walk.shape[2]], np.s_[:, :, -walk.shape[2] :]
+    inside, above = covered(quantiles, truth), truth > quantiles[..., HIGH].round()
+    return {
+        "nowcast, covered": inside[now].mean(),
+        "nowcast, above": above[now].mean(),
+        "relative WIS": error_ratio(wis(quantiles, truth)[ahead], wis(walk, truth[ahead])),
+        "covered": inside[ahead].mean(),
+        "above": above[ahead].mean(),
+    }
+
+
 def outcomes(wide):
     """What followed each origin; NaN where it is not scored, for want of a report then or at the origin."""
     (origins, horizon), cases = task(wide), wide.to_numpy()
