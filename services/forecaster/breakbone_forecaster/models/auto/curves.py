@@ -1,5 +1,7 @@
 """Filters over (series, period) arrays. Each period's value depends on that period and earlier ones only."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from breakbone_shared.arrays import Flags, Floats, Integers
@@ -36,12 +38,14 @@ def fading_mean(
     return mean
 
 
-def fading_correlation(first: Floats, second: Floats, seen: Flags, half_life: float, at: Integers) -> Floats:
-    """Of two series of changes, so about zero rather than about their means."""
-    shared = fading_mean(first * second, seen, half_life, at=at)
-    one, other = (fading_mean(each**2, seen, half_life, 0.1, 2, at) for each in (first, second))
-    correlation: Floats = shared / np.sqrt(one * other + 1e-6)
-    return correlation
+def fading_correlations(
+    first: Floats, others: Iterable[Floats], seen: Flags, half_life: float, at: Integers
+) -> Iterator[Floats]:
+    """Of a series of changes with each of the others, so about zero rather than about their means."""
+    one = fading_mean(first**2, seen, half_life, 0.1, 2, at)
+    for second in others:
+        other = fading_mean(second**2, seen, half_life, 0.1, 2, at)
+        yield fading_mean(first * second, seen, half_life, at=at) / np.sqrt(one * other + 1e-6)
 
 
 def past_seasons(values: Floats, seen: Flags, year: float, decay: float) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from breakbone_forecaster.models.auto.curves import (
     attended_curve,
     blurred,
     delayed,
-    fading_correlation,
+    fading_correlations,
     fading_mean,
     past_seasons,
 )
@@ -154,12 +154,9 @@ class History:
         def mean(values: Floats, years: float) -> Floats:
             return fading_mean(values, self.seen, years * self.year, at=distinct)[series, which]
 
-        def correlation(first: Floats, second: Floats, seen: Flags, years: float) -> Floats:
-            return 2 * fading_correlation(first, second, seen, years * self.year, distinct)[series, which]
-
-        def likeness(curve: Floats) -> Floats:
-            growth = (curve - delayed(curve, self.month))[:, :length]
-            return correlation(self.growth, growth, self.grown, 4)
+        def correlations(first: Floats, others: list[Floats], seen: Flags, years: float) -> list[Floats]:
+            found = fading_correlations(first, others, seen, years * self.year, distinct)
+            return [2 * each[series, which] for each in found]
 
         def volatility(years: float) -> Floats:
             sizes = fading_mean(np.abs(self.steps), self.stepped, years * self.year, 0.3, 0.5, distinct)
@@ -183,10 +180,12 @@ class History:
             *(below(curve, years) for curve in (self.panel, self.total) for years in (0.5, 3)),
             np.sign(panel_season[1][0, origins]) * (panel_season[0][0, origins] - self.panel[0, origins]),
         ]
+        curves = (self.panel, self.similar, self.shape, self.panel_shape)
+        growths = [(curve - delayed(curve, self.month))[:, :length] for curve in curves]
         traits = [
             *(np.log(volatility(years) / scale + 0.05) for years in (0.08, 0.5, 3)),
-            *(likeness(curve) for curve in (self.panel, self.similar, self.shape, self.panel_shape)),
-            *(correlation(self.steps, delayed(self.steps, lag), self.stepped, 3) for lag in (1, 2)),
+            *correlations(self.growth, growths, self.grown, 4),
+            *correlations(self.steps, [delayed(self.steps, lag) for lag in (1, 2)], self.stepped, 3),
             np.log(scale) + 0.5,
             np.minimum(level, 8) / 2 - 2,
             2 / np.sqrt(self.counts[at] + 1),
