@@ -78,18 +78,17 @@ def without_final_zeros(rows: Rows, series: Integers, places: Sequence[str], rea
     days, counts = day_numbers(rows.days), np.nan_to_num(rows.counts)
     is_wide = not rows.table.headers.get("cases", "?")
     unfilled = np.zeros(len(days), bool)
-    for group in (series, np.zeros_like(series)):
+    # A place that often has no cases may well have none again. All places together have no such excuse.
+    for group, often_zero in ((series, OFTEN_ZERO), (np.zeros_like(series), np.inf)):
         last, end = np.full((2, len(places)), -1)
         np.maximum.at(last, group, np.where(counts > 0, days, -1))
         np.maximum.at(end, group, days)
         vanished = np.bincount(group, counts * (days == last[group]), len(places)) >= TOO_MANY_TO_VANISH
-        if group is series:
-            # A place that often has no cases may well have none again.
-            earlier = days <= last[group]
-            zeros, written = (
-                np.bincount(group, each, len(places)) for each in (earlier & (rows.counts == 0), earlier)
-            )
-            vanished &= zeros < OFTEN_ZERO * written
+        earlier = days <= last[group]
+        zeros, written = (
+            np.bincount(group, each, len(places)) for each in (earlier & (rows.counts == 0), earlier)
+        )
+        vanished &= zeros / written.clip(1) < often_zero
         to_december = (rows.days.min() + end).astype("datetime64[M]").astype(int) % 12 == 11
         unfilled |= (vanished & (to_december | is_wide))[group] & (days > last[group]) & (rows.counts == 0)
     if not unfilled.any():
