@@ -104,6 +104,32 @@ def test_a_download_that_lost_or_doubled_its_cases_is_survived(ago, factor):
     np.testing.assert_allclose(last_medians(panel), final.cases[:, -4:], rtol=0.3)
 
 
+def test_the_nowcast_s_own_forecast_counts_for_less_and_less():
+    panel = steady(2000)
+    plain = np.full((1, 12, len(LEVELS)), 2000.0)
+    readings = (Reading(np.ones(1), certain(panel.cases[:, -1:]), plain[:, :10] * each) for each in (1, 2))
+    same, pulled = (hedged(plain, panel, panel, each, None)[0, :, MEDIAN] for each in readings)
+    pull = pulled / same
+    assert 2 > pull[0] > pull[7] > pull[9] > 1
+    np.testing.assert_allclose(pull[10:], 1)
+
+
+@pytest.mark.parametrize("level", [200, 50_000])
+@pytest.mark.parametrize("mishap", ["no row", "a zero", "missed", "lost"])
+def test_a_place_whose_latest_reports_went_astray_is_not_taken_for_calm(level, mishap):
+    panel = downloaded(steady(level, places=4))
+    missed = np.r_[panel.as_known(159).cases[0], np.nan]
+    panel.cases[0] = {
+        "no row": np.r_[panel.cases[0, :-1], np.nan],
+        "a zero": np.r_[panel.cases[0, :-1], 0],
+        "missed": missed,
+        "lost": np.r_[missed[:-8], panel.cases[0, -8:] // 10],
+    }[mishap]
+    made = predict_cases(AUTO, panel, 4, recent=4)
+    assert (np.abs(np.log(made.nowcast[0, -4:, MEDIAN] / level)) < np.log(2)).all()
+    assert (np.abs(np.log(made.forecast.quantiles[0, :, MEDIAN] / level)) < np.log(2)).all()
+
+
 def test_counts_that_are_usually_revised_down_are_expected_to_fall():
     panel = downloaded(steady(2000, places=4), [0.8, 1.25, 1.2, 1.1, 1.05])
     assert (last_medians(panel)[:, -2] < 0.93 * panel.cases[:, -2]).all()
@@ -117,9 +143,9 @@ def test_the_forecast_follows_counts_that_will_be_revised_down():
 
 def test_a_settled_place_is_not_hedged_for_its_neighbours_delay():
     panel = downloaded(steady(2000, places=2))
-    reading = Reading(np.array([2, 0]), certain(panel.cases[:, -2:] * [[2, 7], [1, 1]]))
     plain = np.full((2, 1, len(LEVELS)), 2000.0)
-    moved = hedged(plain, panel, reading, lambda _: plain / 2)
+    reading = Reading(np.array([2, 0]), certain(panel.cases[:, -2:] * [[2, 7], [1, 1]]), plain)
+    moved = hedged(plain, panel, reading.completed(panel), reading, lambda _: plain / 2)
     assert (moved[1] == 2000).all()
     assert 1000 < moved[0, 0, MEDIAN] < moved[0, 0, -1] < 2000
 
@@ -157,7 +183,7 @@ def test_settled_counts_come_to_no_harm():
 def test_the_chance_of_one_straggler_does_not_keep_old_counts_unsettled(monkeypatch):
     panel = steady(3)
     quantiles = certain(panel.cases[:, -26:]) + (LEVELS > 0.9)
-    monkeypatch.setattr(AUTO.nowcaster, "nowcast", lambda _: Nowcast(quantiles, np.ones(1)))
+    monkeypatch.setattr(AUTO.nowcaster, "nowcast", lambda _: Nowcast(quantiles, quantiles, np.ones(1)))
     assert predict_cases(AUTO, panel, 1).unsettled.tolist() == [4]
 
 

@@ -11,6 +11,7 @@ from breakbone_forecaster.models import registry
 from breakbone_forecaster.models.auto.history import History
 from breakbone_forecaster.models.auto.model import NETWORK_FILE, REPLAY_FILE
 from breakbone_forecaster.models.auto.nowcaster import NOWCAST_FILE
+from breakbone_forecaster.models.auto.recent_inputs import INPUT_SHAPES
 from breakbone_forecaster.models.interface import FitOptions, Training
 from breakbone_forecaster.training.auto import fine_tuning, nowcasting, reporting, variations
 from breakbone_forecaster.training.auto.examples import gathered
@@ -86,7 +87,8 @@ def test_simulated_reporting_delays_only_the_late_series(frequency):
 
 def test_the_nowcast_s_examples_fit_the_shipped_network_and_it_has_learned_them():
     examples = gathered(nowcasting.examples(variations.simulated, np.random.default_rng(1)), 2000)
-    inputs = {name: examples[name] for name in ("summary", "targets")}
+    inputs = {name: examples[name].astype(np.float32) for name in INPUT_SHAPES}
     [rise] = open_network(SHIPPED.files[NOWCAST_FILE]).run(["rise"], inputs)
     inside = (rise[..., 2] <= examples["outcome"]) & (examples["outcome"] <= rise[..., -3])
-    assert 0.82 < np.average(inside, weights=examples["weight"]) < 0.97
+    for periods in (np.s_[:, :6], np.s_[:, 6:]):
+        assert 0.82 < np.average(inside[periods], weights=examples["weight"][periods].astype(float)) < 0.97

@@ -11,45 +11,60 @@ from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, NORMAL_SCORES, 
 from breakbone_forecaster.pipeline.nowcast import LOWER, UPPER, Reading
 from breakbone_shared.arrays import Floats
 
-# One other forecast skips the estimates of counts with under the first share reported. Another skips the
-# counts with under the second, and takes the rest as they stand.
-BARELY_REPORTED, PARTLY_REPORTED = 0.3, 0.6
-WEIGHT = 0.35
-# The second counts for more as the last estimate's variance, in logs, grows from one of these to the other.
-VARIANCES = (0.125, 0.235)
-# Estimates above a place's usual level overshoot, by this share of their variance times their excess in logs.
-OVERSHOOT, MOST_VARIANCE, MOST_EXCESS = 0.6, 0.4, 1.0
+# The nowcasting network forecasts too, and knows how rough its estimates are.
+OWN_WEIGHT = {"day": 0.6, "week": 0.6, "month": 0.25}
+# The delay may be misjudged. So another forecast skips the counts with under this share reported, and takes
+# the rest as they stand. It counts for more as the last estimate's variance, in logs, grows.
+PARTLY_REPORTED, EXTRA_FORECASTS = 0.6, 1
+VARIANCES, WEIGHTS = (0.0, 0.4), (0.16, 0.4)
+# Estimates overshoot by these shares of their last fortnight's trend, and of their excess over the usual.
+TREND_OVERSHOOT, LEVEL_OVERSHOOT = 0.24, 0.07
 # The upper levels move least, since alerts are read there.
-CAUTION = np.interp(LEVELS, [0.5, 0.95], [1, 0.5])
+CAUTION = np.interp(LEVELS, [0.5, 0.95], [1, 0.6])
+LOWER_TAIL = 0.9
 
 
-def hedged(quantiles: Floats, panel: Panel, reading: Reading, forecast: Callable[[Panel], Floats]) -> Floats:
-    """`quantiles` came from `panel` as `reading` completes it. A settled series keeps its own."""
-    completed, logs, variance = reading.completed(panel), np.log1p(quantiles), _variance(reading)
-    moves = np.zeros(logs.shape) - (OVERSHOOT * variance * _excess(completed))[:, None, None]
-    for counts, share, weight in (
-        (completed, BARELY_REPORTED, WEIGHT),
-        (panel, PARTLY_REPORTED, np.interp(variance, VARIANCES, [WEIGHT, 1 - WEIGHT])),
-    ):
-        skipped = reading.reported_under(share, panel)
-        if skipped.any():
-            across = forecast(replace(counts, cases=np.where(skipped, np.nan, counts.cases)))
-            moves += (weight * skipped.max(axis=1))[:, None, None] * np.nan_to_num(np.log1p(across) - logs)
-    return np.where(moves.any(axis=(1, 2), keepdims=True), from_logs(logs + CAUTION * moves), quantiles)
+def hedged(
+    quantiles: Floats, panel: Panel, completed: Panel, reading: Reading, forecast: Callable[[Panel], Floats]
+) -> Floats:
+    """`quantiles` came from `panel` as `reading` has `completed` it. A settled series keeps its own."""
+    logs = _with_own_forecast(np.log1p(quantiles), reading.ahead, OWN_WEIGHT[panel.frequency])
+    memory = np.exp(-3 * np.arange(logs.shape[1]) / panel.frequency.periods_per_year)
+    moves = -(_overshoot(completed)[:, None] * memory)[..., None]
+    skipped = reading.reported_under(PARTLY_REPORTED, panel)
+    if skipped.any():
+        across = forecast(replace(panel, cases=np.where(skipped, np.nan, panel.cases)))
+        weights = np.interp(_variance(reading), VARIANCES, WEIGHTS) * skipped.max(axis=1)
+        moves = moves + weights[:, None, None] * np.nan_to_num(np.log1p(across) - logs)
+    logs += CAUTION * moves
+    logs += (LOWER_TAIL - 1) * (logs - logs[..., [MEDIAN]]).clip(max=0)
+    return np.where(reading.unsettled[:, None, None] > 0, from_logs(logs), quantiles)
+
+
+def _with_own_forecast(logs: Floats, ahead: Floats, weight: float) -> Floats:
+    """Its weight fades over the second half of its reach."""
+    reach = ahead.shape[1]
+    steps = np.arange(min(reach, logs.shape[1]))
+    weights = weight * np.minimum(1, 2 - 2 * steps / reach)[:, None]
+    logs[:, steps] += weights * np.nan_to_num(np.log1p(ahead[:, steps]) - logs[:, steps])
+    return logs
 
 
 def _variance(reading: Reading) -> Floats:
     """Of the last period's log count, without the counting noise, which is no doubt about its level."""
     last = np.log1p(reading.quantiles[:, -1])
     deviation = (last[:, UPPER] - last[:, LOWER]) / (2 * NORMAL_SCORES[UPPER])
-    variance: Floats = np.nan_to_num(deviation**2 - np.exp(-last[:, MEDIAN])).clip(0, MOST_VARIANCE)
+    variance: Floats = np.nan_to_num(deviation**2 - np.exp(-last[:, MEDIAN]))
     return variance
 
 
-def _excess(completed: Panel) -> Floats:
-    year = completed.frequency.periods_per_year
-    lately, usually = (
-        np.log1p(reported_mean(completed.cases[:, -round(periods) :])) for periods in (year / 13, 2 * year)
-    )
-    excess: Floats = np.nan_to_num(lately - usually).clip(0, MOST_EXCESS)
-    return excess
+def _overshoot(completed: Panel) -> Floats:
+    """In logs. Months have no fortnight's trend."""
+
+    def level(weeks: float, weeks_ago: float = 0) -> Floats:
+        length, ago = (round(each * completed.frequency.periods_per_year / 52) for each in (weeks, weeks_ago))
+        return np.log1p(reported_mean(completed.cases[:, ::-1][:, ago : ago + max(length, 1)]))
+
+    trend, excess = np.nan_to_num([level(1) - level(1, 2), level(4) - level(104)])
+    overshoot: Floats = TREND_OVERSHOOT * trend.clip(-1, 1) + LEVEL_OVERSHOOT * excess.clip(0, 1)
+    return overshoot

@@ -26,10 +26,14 @@ STRAGGLER_AGE = {"day": 21, "week": 4, "month": 2}
 
 @dataclass(frozen=True)
 class Reading:
-    """One view of a panel's last periods. A settled count stands at every level of its `quantiles`."""
+    """One view of a panel's last periods. A settled count stands at every level of its `quantiles`.
+
+    `ahead` is the nowcast's own forecast, which holds for the series with unsettled counts.
+    """
 
     unsettled: Integers
     quantiles: Floats
+    ahead: Floats
 
     def completed(self, panel: Panel) -> Panel:
         """The panel with each unsettled count at its median. Gaps stay gaps."""
@@ -71,7 +75,9 @@ def readings(panel: Panel, incomplete: int | None, model: Model | None = None) -
     """The last is what we believe. Any others are what would be believed had counts not been marked as
     incomplete: every count as final, then as the data suggest. Each is left out if it adds nothing.
     """
-    found = [Reading(np.zeros(len(panel.cases), int), certain(panel.cases[:, -1:]))]
+    found = [
+        Reading(np.zeros(len(panel.cases), int), certain(panel.cases[:, -1:]), certain(panel.cases[:, :0]))
+    ]
     if incomplete == 0:
         return found
     nowcast = _nowcaster(model).nowcast(panel)
@@ -84,8 +90,10 @@ def readings(panel: Panel, incomplete: int | None, model: Model | None = None) -
     lengths = ((doubt > slight) * (age + 1)).max(axis=1)
     suggested = (nowcast.late > LEAST_CHANCE) | bool(panel.incomplete)
 
+    whole = Reading(lengths, nowcast.quantiles, nowcast.ahead)
+
     def reading(late: Flags) -> Reading:
-        return Reading(lengths * late, Reading(lengths, nowcast.quantiles).over(counts, lengths * late))
+        return replace(whole, unsettled=lengths * late, quantiles=whole.over(counts, lengths * late))
 
     for late in (suggested, suggested | bool(incomplete)):
         if ((each := reading(late)).unsettled != found[-1].unsettled).any():

@@ -12,7 +12,7 @@ from breakbone_forecaster.models.auto.delays import has_downloads
 from breakbone_forecaster.models.auto.model import Auto
 from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, Forecast
 from breakbone_forecaster.models.interface import Model
-from breakbone_forecaster.pipeline.hedge import hedged
+from breakbone_forecaster.pipeline.hedge import EXTRA_FORECASTS, hedged
 from breakbone_forecaster.pipeline.no_cases import NO_CASES, after_only_zeros
 from breakbone_forecaster.pipeline.nowcast import Reading, certain, readings, shown_periods
 from breakbone_forecaster.pipeline.population import room_for_cases
@@ -69,7 +69,9 @@ def prediction_cost(model: Model, panel: Panel, horizon: int, incomplete: int | 
     """Estimated CPU seconds of `predict_cases`. Unsettled counts are forecast more than once."""
     if incomplete == 0:
         return model.cost(panel, horizon)
-    runs = (3 if isinstance(model, Auto) else 1) * (2 if incomplete and not has_downloads(panel) else 1)
+    runs = (1 + EXTRA_FORECASTS * isinstance(model, Auto)) * (
+        2 if incomplete and not has_downloads(panel) else 1
+    )
     runs += bool(incomplete or panel.incomplete)
     nowcasting = 3e-3 + len(panel.cases) * (6e-4 if has_downloads(panel) else 2e-4)
     return nowcasting + runs * model.cost(panel, horizon)
@@ -80,7 +82,9 @@ def _from_reading(model: Model, panel: Panel, reading: Reading, horizon: int) ->
     forecast = _forecast(model, completed, horizon)
     quantiles = reading.widened(completed, forecast.quantiles)
     if isinstance(model, Auto) and reading.unsettled.any():
-        quantiles = hedged(quantiles, panel, reading, lambda each: _forecast(model, each, horizon).quantiles)
+        quantiles = hedged(
+            quantiles, panel, completed, reading, lambda each: _forecast(model, each, horizon).quantiles
+        )
     return replace(forecast, quantiles=quantiles)
 
 

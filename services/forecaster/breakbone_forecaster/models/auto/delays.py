@@ -59,6 +59,16 @@ def _glitches(stood: Floats, now: Floats) -> Flags:
     return np.pad(glitches, ((0, 0), (0, 1)))
 
 
+def without_losses(now: Floats, stood: Floats) -> Floats:
+    """Where today's download lost much of what the last one held, it counts as never made."""
+    before = np.full(now.shape, np.nan)
+    before[:, 1 : stood.shape[2] + 1] = stood[:, 0]
+    held, kept = (np.nansum((each + 0 * (now + before))[:, :9], axis=1) + 20 for each in (before, now))
+    restored = np.fmax(now, before)
+    restored[:, 0] = np.nan
+    return np.where((kept < 0.6 * held)[:, None], restored, now)
+
+
 def backwards(values: Floats, length: int) -> Floats:
     """The last `length` periods by age, NaN before the first."""
     by_age = np.full((len(values), length), np.nan)

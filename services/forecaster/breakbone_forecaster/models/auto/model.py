@@ -54,7 +54,8 @@ class Auto:
         return with_fallback(self.name, panel, horizon, able, reason, lambda part: self._run(part, horizon))
 
     def cost(self, panel: Panel, horizon: int) -> float:
-        return 0.02 + len(panel.cases) * (5e-4 + 8e-7 * len(panel.dates) + 1e-5 * horizon)
+        each_series = 5e-4 + 8e-7 * len(panel.dates) + 1e-5 * horizon
+        return self._version.relative_cost * (0.02 + len(panel.cases) * each_series)
 
     def _run(self, panel: Panel, horizon: int) -> Forecast:
         daily = panel.frequency is Frequency.DAY

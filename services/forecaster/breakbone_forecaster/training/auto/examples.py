@@ -23,14 +23,17 @@ def draw_examples(
 
 
 def gathered(source: Iterator[dict[str, Floats]], count: int) -> dict[str, Floats]:
-    """The first `count` examples of a source that gives some at a time."""
-    parts, drawn = [], 0
+    """The first `count` examples of a source that gives some at a time, at half precision to save memory."""
+    examples: dict[str, Floats] = {}
+    drawn = 0
     while drawn < count:
-        parts.append(next(source))
-        drawn += len(parts[-1]["weight"])
-    return {
-        name: np.concatenate([part[name] for part in parts], dtype=np.float32)[:count] for name in parts[0]
-    }
+        part = next(source)
+        for name, values in part.items():
+            if name not in examples:
+                examples[name] = np.empty((count, *values.shape[1:]), np.float16)
+            examples[name][drawn : drawn + len(values)] = values[: count - drawn]
+        drawn += len(part["weight"])
+    return examples
 
 
 def _examples(history: History, rng: Generator) -> dict[str, Floats]:

@@ -75,7 +75,9 @@ def fit(
     for examples, round_rates in zip(rounds, rates.astype(np.float32), strict=True):
         for loop in loops:
             rows = shuffler.choice(len(examples["weight"]), (len(round_rates), BATCH), replace=False)
-            loop.run({name: values[rows] for name, values in examples.items()}, round_rates)
+            loop.run(
+                {name: values[rows].astype(np.float32) for name, values in examples.items()}, round_rates
+            )
 
 
 def learning_rates(peak: float, rounds: int, steps: int) -> Floats:

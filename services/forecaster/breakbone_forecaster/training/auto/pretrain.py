@@ -23,6 +23,7 @@ from breakbone_forecaster.training.auto import network, nowcasting, variations
 from breakbone_forecaster.training.auto.examples import draw_examples, gathered
 from breakbone_forecaster.training.auto.sources import SOURCES, Source
 from breakbone_forecaster.training.auto.variations import Counts
+from breakbone_shared.arrays import Floats
 from breakbone_shared.bundle import MODEL_CARD, Bundle, Manifest, TrainingData, save_bundle
 from breakbone_shared.training import keras
 
@@ -31,9 +32,9 @@ NETWORKS = 4
 ROUNDS = 10
 STEPS_PER_ROUND = 800
 LEARNING_RATE = 6e-3
-NOWCAST_NETWORKS = 3
-NOWCAST_EXAMPLES = 2_000_000
-NOWCAST_ROUNDS = 12
+NOWCAST_NETWORKS = 2
+NOWCAST_PARTS, PART_SIZE = 25, 200_000
+NOWCAST_ROUNDS = 30
 NOWCAST_LEARNING_RATE = 4e-3
 # The shares of panels that are simulated, and that are turned from weeks to months or back.
 FORECAST_MIX, NOWCAST_MIX = (0.6, 0.33), (0.35, 0.2)
@@ -49,10 +50,7 @@ SHIPPED = SHIPPED_BUNDLES / "auto"
 def pretrain(folder: Path, output: Path, until: datetime | None) -> None:
     """Pretrain `auto` on the real panels in FOLDER and on simulated epidemics."""
     panels = read_sources(folder, until.date() if until else date.max)
-    forecaster, nowcaster = Parallel(2)(
-        delayed(half)(panels) for half in (forecasting_files, nowcasting_files)
-    )
-    saved = save_bundle(output, bundle_of(forecaster | nowcaster, panels))
+    saved = save_bundle(output, bundle_of(nowcasting_files(panels) | forecasting_files(panels), panels))
     click.echo(f"Saved version {saved.version} to {output}")
 
 
@@ -80,14 +78,19 @@ def bundle_of(files: dict[str, bytes], panels: dict[Source, Panel]) -> Bundle:
 
 
 def nowcasting_files(panels: dict[Source, Panel]) -> dict[str, bytes]:
-    """Its examples are slow to make, so one set serves every round."""
-    draw = panel_drawer(panels, *NOWCAST_MIX)
-    examples = gathered(nowcasting.examples(draw, np.random.default_rng(SEED)), NOWCAST_EXAMPLES)
+    """Its examples are slow to make, so every core makes some, and one set serves every round."""
+    jobs = (delayed(_nowcast_examples)(panels, part) for part in trange(NOWCAST_PARTS, disable=None))
+    examples = gathered(Parallel(-1, return_as="generator")(jobs), NOWCAST_PARTS * PART_SIZE)
     keras.utils.set_random_seed(SEED)
     networks = [nowcasting.build_network() for _ in range(NOWCAST_NETWORKS)]
     rates = network.learning_rates(NOWCAST_LEARNING_RATE, NOWCAST_ROUNDS, STEPS_PER_ROUND)
     network.fit(networks, nowcasting.loss, [examples] * NOWCAST_ROUNDS, rates, nowcasting.optimizer)
     return {NOWCAST_FILE: nowcasting.export(networks)}
+
+
+def _nowcast_examples(panels: dict[Source, Panel], part: int) -> dict[str, Floats]:
+    draw, rng = panel_drawer(panels, *NOWCAST_MIX), np.random.default_rng([SEED, part])
+    return gathered(nowcasting.examples(draw, rng), PART_SIZE)
 
 
 def forecasting_files(panels: dict[Source, Panel]) -> dict[str, bytes]:

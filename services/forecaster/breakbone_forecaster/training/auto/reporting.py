@@ -7,7 +7,9 @@ from breakbone_forecaster.data.panel import Frequency
 from breakbone_forecaster.training.auto.epidemics import wander
 from breakbone_shared.arrays import Flags, Floats
 
-FAST_SHARE = {"day": 0.25, "week": 0.22, "month": 0.8}
+FAST_SHARE = {"day": 0.25, "week": 0.14, "month": 0.8}
+# How often a source publishes a period only when much or all of the next has gone by.
+HELD_BACK = 0.22
 # How often a strike or a new system changes the speed of reporting, and by how much in logs.
 CHANGES = ((0.12, 0.5), (0.07, 1.2))
 # Towns differ more than states in their speed, and skip more uploads.
@@ -24,9 +26,9 @@ def downloads(
     Also the share of each download's last period that was due by then. Only `late` series have delays.
     """
     series, periods = final.shape
-    noise = 0.0 if rng.random() < 0.06 else rng.uniform(0.2, 1.3)
+    noise = 0.0 if rng.random() < 0.06 else rng.uniform(0.3, 1.3)
     hazards = _hazards(series, periods, frequency, rng) + 50 * ~late[:, None]
-    head, tail = _speeds(final[:, -count:], noise, rng)
+    first, head, tail = _speeds(final[:, -count:], noise, rng)
     stalls = _stalls(series, count, noise, frequency, rng) * late[:, None]
     own_pace = np.exp(noise * _size(0.12, rng) * rng.normal(size=final.shape))
     scatter = noise * (0.02 + _size(0.4, rng))
@@ -48,6 +50,7 @@ def downloads(
         age = last - np.arange(last + 1)
         lateness = 1 - np.exp(-age / (10 if frequency is Frequency.DAY else 4))
         pace = head[:, [step]] + lateness * tail[:, [step]] + scatter * rng.normal(size=(series, last + 1))
+        pace[:, last] += first[:, step]
         # The first download also holds all that came before it.
         rates = hazards if step else hazards.cumsum(axis=1)
         due[:, : last + 1] += rates[:, age] * np.exp(pace - swamped[:, : last + 1]) * own_pace[:, : last + 1]
@@ -87,24 +90,33 @@ def _hazards(series: int, periods: int, frequency: Frequency, rng: Generator) ->
     def varied(value: float, by: float = 1) -> Floats:
         return value * np.exp(by * spread * rng.normal(size=(series, 1)))
 
+    # The first rate hangs on the hour of the download, so it says little of the later ones.
     if rng.random() < FAST_SHARE[frequency]:
-        peak, first = rng.uniform(0.8, 3.5), rng.uniform(0.15, 1)
+        peak, first, second = rng.uniform([0.8, 0.15, 0.35], [3.5, 1, 1.25])
     else:
-        peak, first = np.exp(rng.normal([-0.4, -1.7], [0.5, 0.85]))
+        first, second, peak = np.exp(rng.normal([-2.3, -0.5, 0.15], [0.85, 0.4, 0.45]))
+        peak *= second
+        first, second = first / peak, second / peak
     slow = rng.uniform(1, 3) if rng.random() < 0.1 else 1
     stretch = rng.uniform(1, 8) if frequency is Frequency.DAY else slow
     delay = np.arange(periods) / stretch
-    climb = np.interp(delay, [0, 1, 2], [0, rng.uniform(0.35, 1.25), 1])
+    climb = np.interp(delay, [0, 1, 2], [0, second, 1])
     climb = climb + (1 - delay).clip(0) * varied(min(first, 1.2), 0.7)
-    fading = np.maximum(delay / 2, 1) ** -varied(rng.uniform(0, 1.45), 0.5)
+    # Reports that wait for a laboratory start late and end soon. Those that start early leave stragglers.
+    fading = np.maximum(delay / 2, 1) ** -varied(rng.uniform(0, 1.45) * min(1, 0.15 + second), 0.5)
     hazards: Floats = (varied(peak) * climb * fading + rng.uniform(0.005, 0.06) * (delay > 2)) / stretch
+    if rng.random() < HELD_BACK:
+        early = min(1, rng.uniform(0, 1.5)) * hazards[:, 1:]
+        hazards[:, 1:] -= early
+        hazards[:, :-1] += early
+        hazards[:, -1] = hazards[:, -2]
     if rng.random() < 0.25:  # The books are closed.
         hazards += 4 * (delay >= rng.integers(1, 14))
     return hazards
 
 
-def _speeds(cases: Floats, noise: float, rng: Generator) -> tuple[Floats, Floats]:
-    """In logs, for each series and download: how fast all reports come in, and the stragglers beyond that."""
+def _speeds(cases: Floats, noise: float, rng: Generator) -> tuple[Floats, Floats, Floats]:
+    """In logs, for each series and download: how fast the first reports come in, all, and the stragglers."""
     series, count = cases.shape
 
     def drift(size: float, memory: float) -> Floats:
@@ -114,14 +126,16 @@ def _speeds(cases: Floats, noise: float, rng: Generator) -> tuple[Floats, Floats
 
     load = np.log1p(np.nan_to_num(cases))
     head = drift(rng.uniform(0, 0.32), rng.uniform(5, 40)) + drift(0.02 + _size(0.3, rng), 0.5)
-    head -= noise * rng.uniform(-0.06, 0.08) * (load - load.mean(axis=1, keepdims=True))
+    # An epidemic spurs some offices on, and slows others.
+    head += noise * rng.uniform(-0.09, 0.18) * (load - load.mean(axis=1, keepdims=True))
     for chance, size in CHANGES:
         if rng.random() < chance:
             changed = np.arange(count) >= count - np.exp(rng.uniform(0, 3.5))
             head += changed * rng.normal(rng.normal(0, size), 0.25, (series, 1))
     tail = drift(rng.uniform(0, 0.7), rng.uniform(4, 30)) + drift(_size(0.5, rng), 0.5)
     backlogs = rng.exponential(1.2, cases.shape) * (rng.random(cases.shape) < noise * _size(0.05, rng))
-    return head, tail + backlogs
+    first = drift(rng.uniform(0, 0.45), 0.5) + drift(rng.uniform(0, 0.4), rng.uniform(3, 30))
+    return first, head, tail + backlogs
 
 
 def _stalls(series: int, count: int, noise: float, frequency: Frequency, rng: Generator) -> Floats:
