@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
 export PATH := $(CURDIR)/.tools/system/bin:$(CURDIR)/.tools/bin:$(PATH)
-LOCK := $(UV) pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
+LOCK := $(UV) pip compile pyproject.toml --universal --python-version $(shell cat .python-version) --no-header --no-annotate --quiet
 
 .PHONY: serve test install lint lock
 
@@ -30,9 +30,10 @@ $(UV):
 	$(PYTHON) -m venv .tools
 	.tools/bin/pip install --quiet uv
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# uv finds the Python of .python-version, or downloads it.
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear .venv
 
-.venv/.%: requirements/%.txt pyproject.toml | $(UV) $(BIN)/python
+.venv/.%: requirements/%.txt pyproject.toml .venv/pyvenv.cfg | $(UV)
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --requirements $< --editable .
 	@touch $@

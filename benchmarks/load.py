@@ -66,7 +66,7 @@ async def _caller(port, schedule, outcome):
             async with asyncio.timeout(REPLY_TIMEOUT_SECONDS):
                 connection = connection or await asyncio.open_connection("127.0.0.1", port)
                 head = await _exchange(connection, request)
-        except (OSError, asyncio.IncompleteReadError):
+        except OSError, asyncio.IncompleteReadError:
             head = b"http/1.1 000 connection: close"
         status, answered = int(head[9:12]), time.perf_counter()
         outcome.latencies[status].append(answered - due)

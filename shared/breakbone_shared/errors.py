@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
-
-from typing_extensions import TypedDict
+from typing import Any, Self, TypedDict
 
 from breakbone_shared.messages import Message, say
 

@@ -1,10 +1,8 @@
 """Running exported networks. ONNX Runtime is imported only here, after its telemetry is turned off."""
 
-from typing import TypeAlias
-
 import onnxruntime
 
-Network: TypeAlias = onnxruntime.InferenceSession
+Network = onnxruntime.InferenceSession
 
 
 def open_network(weights: bytes) -> Network:

@@ -72,7 +72,7 @@ class Catalogue:
 
 
 @cache
-def read_catalogue(folder: Path, lang: str) -> "Catalog":
+def read_catalogue(folder: Path, lang: str) -> Catalog:
     from babel.messages.pofile import read_po
 
     with (folder / f"{lang}.po").open("rb") as source:

@@ -1,6 +1,7 @@
 import contextlib
 import datetime
 import http.server
+import inspect
 import subprocess
 import sys
 import threading
@@ -265,6 +266,12 @@ def test_every_option_is_a_typed_argument(call, arguments):
         *files,
         "format",
     }
+
+
+@pytest.mark.parametrize("client", [Client, Local])
+def test_notebooks_and_mocks_can_read_every_call_s_signature(client):
+    calls = [call for name, call in inspect.getmembers(client, inspect.isfunction) if name[0] != "_"]
+    assert {next(iter(inspect.signature(call).parameters)) for call in calls} == {"self"}
 
 
 def test_every_option_of_a_batch_is_a_typed_argument():

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Unpack, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, get_args, overload
 
 import orjson
 import polars as pl
@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from breakbone.client.arguments import BacktestArguments, BatchArguments, ForecastArguments, ScoreArguments
 from breakbone.client.files import Data, Document, Native, Parts, as_json, payload, payloads
-from breakbone.client.frames import Pandas, forecast_frame, like, triage_frame
+from breakbone.client.frames import PandasFrame, forecast_frame, like, triage_frame
 from breakbone_forecaster.formats.replies import ForecastReply
 from breakbone_forecaster.formats.score_replies import BacktestReply, ScoreReply
 from breakbone_shared.errors import refusal
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from breakbone_classifier.replies import Assessment
     from breakbone_forecaster.report.documents import Plot
 
-Route: TypeAlias = Literal["triage", "triage/batch", "forecast", "backtest", "score"]
-Layout: TypeAlias = Literal["table", "hubverse", "mosqlimate", "samples"]
-Grouping: TypeAlias = Literal["model", "horizon", "location"]
-Natives: TypeAlias = Native | Sequence[Native]
-Histories: TypeAlias = Data | Sequence[Data]
-Saved: TypeAlias = Document | Data | Sequence[Document | Data]
+Route = Literal["triage", "triage/batch", "forecast", "backtest", "score"]
+Layout = Literal["table", "hubverse", "mosqlimate", "samples"]
+Grouping = Literal["model", "horizon", "location"]
+type Natives = Native | Sequence[Native]
+type Histories = Data | Sequence[Data]
+type Saved = Document | Data | Sequence[Document | Data]
 
 _FORECAST, _BACKTEST, _SCORE = TypeAdapter(ForecastReply), TypeAdapter(BacktestReply), TypeAdapter(ScoreReply)
 _FILE_ARGUMENTS = ("places", "previous", "map", "forecasts")
@@ -58,7 +58,9 @@ class Calls(ABC):
     @overload
     def triage_batch(self, patients: Native, **options: Unpack[BatchArguments]) -> pl.DataFrame: ...
     @overload
-    def triage_batch(self, patients: Pandas, **options: Unpack[BatchArguments]) -> Pandas: ...
+    def triage_batch[Pandas: PandasFrame](
+        self, patients: Pandas, **options: Unpack[BatchArguments]
+    ) -> Pandas: ...
     def triage_batch(self, patients: Data, **options: Unpack[BatchArguments]) -> Any:
         """A row for each patient. One with a wrong value has an `error` and an urgency."""
         parts = {"patients": [payload(patients, "patients")]}
@@ -70,7 +72,7 @@ class Calls(ABC):
         self, data: Natives, *, format: Layout = ..., **options: Unpack[ForecastArguments]
     ) -> pl.DataFrame: ...
     @overload
-    def forecast(
+    def forecast[Pandas: PandasFrame](
         self, data: Pandas | Sequence[Pandas], *, format: Layout = ..., **options: Unpack[ForecastArguments]
     ) -> Pandas: ...
     def forecast(self, data: Any, *, format: Layout = "table", **options: Unpack[ForecastArguments]) -> Any:
@@ -101,7 +103,7 @@ class Calls(ABC):
         self, data: Natives, *, by: Grouping = ..., **options: Unpack[BacktestArguments]
     ) -> pl.DataFrame: ...
     @overload
-    def backtest(
+    def backtest[Pandas: PandasFrame](
         self, data: Pandas | Sequence[Pandas], *, by: Grouping = ..., **options: Unpack[BacktestArguments]
     ) -> Pandas: ...
     def backtest(self, data: Any, *, by: Grouping = "model", **options: Unpack[BacktestArguments]) -> Any:
@@ -121,7 +123,7 @@ class Calls(ABC):
         self, forecasts: Saved, history: Natives, *, by: Grouping = ..., **options: Unpack[ScoreArguments]
     ) -> pl.DataFrame: ...
     @overload
-    def score(
+    def score[Pandas: PandasFrame](
         self,
         forecasts: Saved,
         history: Pandas | Sequence[Pandas],

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import orjson
 import polars as pl
@@ -12,12 +12,12 @@ from breakbone.client.frames import PandasFrame, from_pandas, is_pandas
 from breakbone_shared.errors import InputError, refusal
 from breakbone_shared.messages import say
 
-Document: TypeAlias = Mapping[str, Any] | Path | str | bytes
-Native: TypeAlias = pl.DataFrame | Path | str | bytes | Sequence[Mapping[str, Any]]
-Data: TypeAlias = Native | PandasFrame
-Payload: TypeAlias = pl.DataFrame | Path | bytes
+type Document = Mapping[str, Any] | Path | str | bytes
+type Native = pl.DataFrame | Path | str | bytes | Sequence[Mapping[str, Any]]
+type Data = Native | PandasFrame
+type Payload = pl.DataFrame | Path | bytes
 # By the name of the multipart part that would carry them.
-Parts: TypeAlias = Mapping[str, Sequence[Payload]]
+type Parts = Mapping[str, Sequence[Payload]]
 
 
 def payload(data: object, field: str) -> Payload:

@@ -1,6 +1,6 @@
 """Between the caller's kind of data frame and polars, without needing pandas or pyarrow installed."""
 
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import polars as pl
 
@@ -31,9 +31,6 @@ _TRIAGE_TYPES: dict[str, type[pl.DataType]] = {
 class PandasFrame(Protocol):
     @property
     def iloc(self) -> Any: ...
-
-
-Pandas = TypeVar("Pandas", bound=PandasFrame)
 
 
 def is_pandas(data: object) -> bool:

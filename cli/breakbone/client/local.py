@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -19,8 +19,6 @@ from breakbone_forecaster.models.parallel import workers
 from breakbone_forecaster.pipeline.options import Language, WorkerOptions
 from breakbone_shared.errors import InputError, invalid, refusal
 from breakbone_shared.messages import ENGLISH, say, speaking
-
-Options = TypeVar("Options", bound=BaseModel)
 
 
 class _Speech(BaseModel):
@@ -96,7 +94,7 @@ def _without(options: Mapping[str, Any], names: set[str]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name not in names}
 
 
-def _validated(model: type[Options], values: Mapping[str, Any]) -> Options:
+def _validated[Options: BaseModel](model: type[Options], values: Mapping[str, Any]) -> Options:
     try:
         return model.model_validate(values)
     except ValidationError as error:

@@ -76,7 +76,7 @@ class Client(Calls):
             wait = 0.25 * 2**attempt
             try:
                 response = self._http.send(request)
-            except (httpx.NetworkError, httpx.RemoteProtocolError):
+            except httpx.NetworkError, httpx.RemoteProtocolError:
                 pass
             else:
                 asked = response.headers.get("Retry-After", "")

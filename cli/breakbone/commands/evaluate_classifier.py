@@ -96,7 +96,7 @@ def command(
     click.echo(f"Wrote {output}", err=True)
 
 
-def _score_bundle(cohort: "Cohort", bundle: str, prior: float | None, output: Path | None) -> None:
+def _score_bundle(cohort: Cohort, bundle: str, prior: float | None, output: Path | None) -> None:
     from breakbone_classifier.model.estimator import Estimator
     from breakbone_classifier.training.bundle_check import check_bundle
     from breakbone_shared.tables import write_csv

@@ -25,7 +25,7 @@ places_option = click.option(
 )
 
 
-def read_inputs(outputs: Sequence[Path | None], **parts: Iterable[Path | None]) -> "Inputs":
+def read_inputs(outputs: Sequence[Path | None], **parts: Iterable[Path | None]) -> Inputs:
     """The files of each part, once it is sure that no output would overwrite one."""
     from breakbone_forecaster.answers import File, Inputs
 
@@ -34,14 +34,14 @@ def read_inputs(outputs: Sequence[Path | None], **parts: Iterable[Path | None]) 
     return Inputs.from_parts([(part, File.of(table_source(path))) for part, path in paths], parts)
 
 
-def read_history(path: Path, given: dict[str, Any]) -> "Panel":
+def read_history(path: Path, given: dict[str, Any]) -> Panel:
     from breakbone.commands.model_options import gather
     from breakbone_forecaster.data.reading import ReadOptions, read_panel
 
     return read_panel(table_source(path), gather(ReadOptions, given))
 
 
-def local_models() -> "AvailableModels":
+def local_models() -> AvailableModels:
     """The same names that the service would know."""
     from breakbone_forecaster.api.settings import ForecasterSettings
     from breakbone_forecaster.models.available import AvailableModels
@@ -49,7 +49,7 @@ def local_models() -> "AvailableModels":
     return AvailableModels(ForecasterSettings.from_environment().forecaster_bundles)
 
 
-def print_notes(notes: Iterable["Note"]) -> None:
+def print_notes(notes: Iterable[Note]) -> None:
     """Those that could change the answer come last, where they are seen."""
     from breakbone_forecaster.messages import say
 

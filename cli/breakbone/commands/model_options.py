@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,7 +13,6 @@ from breakbone_shared.messages import ENGLISH, speaking
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-Options = TypeVar("Options", bound="BaseModel")
 
 TYPES = {"integer": click.INT, "number": click.FLOAT}
 
@@ -41,7 +40,7 @@ class ModelCommand(click.Command):
         return [option for name, option in options.items() if name not in taken]
 
 
-def _options(model: type["BaseModel"]) -> Iterator[click.Option]:
+def _options(model: type[BaseModel]) -> Iterator[click.Option]:
     schema = model.model_json_schema()
     for name, field in schema["properties"].items():
         shape, default = field.get("anyOf", [field])[0], field.get("default")
@@ -59,7 +58,7 @@ def _options(model: type["BaseModel"]) -> Iterator[click.Option]:
         )
 
 
-def gather(model: type[Options], given: Mapping[str, Any]) -> Options:
+def gather[Options: "BaseModel"](model: type[Options], given: Mapping[str, Any]) -> Options:
     """The model, from those of the options that belong to it and were given."""
     from pydantic import ValidationError
 

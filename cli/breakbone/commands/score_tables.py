@@ -49,7 +49,7 @@ MOST_ROWS = 200
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON, not as tables.")
 
 
-def print_scores(answer: "Answer", as_json: bool) -> None:
+def print_scores(answer: Answer, as_json: bool) -> None:
     from breakbone_forecaster.formats import to_json
 
     click.echo(to_json(answer.scores) if as_json else _report(answer.scores or {}))

@@ -57,7 +57,7 @@ def _bentoml_serve(name: str, host: str, port: int) -> list[str]:
     return [sys.executable, "-m", "bentoml", "serve", f"breakbone_{name}.service", *options]
 
 
-def _checked_settings(name: str, host: str) -> "ServingSettings":
+def _checked_settings(name: str, host: str) -> ServingSettings:
     """BentoML's supervisor would report a wrong one as a traceback."""
     from breakbone_shared.messages import say
 

@@ -27,7 +27,7 @@ def labelled_file_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-def describe_cohort(cohort: "Cohort") -> None:
+def describe_cohort(cohort: Cohort) -> None:
     click.echo(f"{cohort.name}: {len(cohort):,} patients, {cohort.prevalence:.0%} with dengue", err=True)
     for note in cohort.notes:
         click.echo(f"  {note}", err=True)

@@ -93,7 +93,7 @@ def command(
         click.echo("Fine-tuning did not help on the latest periods, so the weights are unchanged.", err=True)
 
 
-def _start(model: str | None, base: str | None) -> "NamedModel":
+def _start(model: str | None, base: str | None) -> NamedModel:
     from breakbone_forecaster.models.available import AvailableModels
 
     start = AvailableModels().choose_or_open(base or model or "auto")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 import orjson
@@ -25,10 +25,10 @@ from breakbone_shared.tables import Source, write_csv
 from breakbone_shared.tables.dates import DateOrder
 from breakbone_shared.tables.text import listed
 
-Format: TypeAlias = Literal["json", "csv"]
+Format = Literal["json", "csv"]
 MEDIA_TYPES: dict[Format, str] = {"json": "application/json", "csv": "text/csv"}
 # Wraps the loop over patients' positions, to show progress.
-Progress: TypeAlias = Callable[[range], Iterable[int]]
+type Progress = Callable[[range], Iterable[int]]
 MOST_LISTED = 50
 
 

@@ -1,9 +1,8 @@
 """The shape of every reply: plain dictionaries at run time, schemas in OpenAPI."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_classifier.clinical.advice import Advice
 from breakbone_classifier.clinical.interview import NextQuestion, NextStep

@@ -4,7 +4,6 @@ import hashlib
 import re
 import time
 from collections.abc import Callable
-from typing import TypeAlias
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -23,7 +22,7 @@ UNNAMED = "unnamed"
 NAMED_KEY = re.compile(rf"({CLINIC_NAME})\s*=\s*([^=\s].*)")
 
 # From a path and a bearer token that is no key: the caller's name, or None for a token of another kind.
-TokenCheck: TypeAlias = Callable[[str, str], str | None]
+type TokenCheck = Callable[[str, str], str | None]
 
 
 def is_public(path: str) -> bool:
@@ -81,6 +80,6 @@ class Access:
             return []
         try:
             return self.settings.api_keys_file.read_text("utf-8-sig").replace(",", "\n").splitlines()
-        except (OSError, UnicodeError):
+        except OSError, UnicodeError:
             log.error("BREAKBONE_API_KEYS_FILE cannot be read, so its keys are refused")
             return []

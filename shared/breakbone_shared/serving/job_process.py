@@ -57,7 +57,7 @@ def main(series: str) -> None:
         core = load()
         while True:
             _answer_one(core, seconds, channel)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         pass
     except Exception:
         log.exception("a job process failed")

@@ -5,7 +5,7 @@ import contextvars
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Generic, Protocol, TypeVar, TypeVarTuple
+from typing import Any, Protocol
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -14,10 +14,6 @@ from breakbone_shared.errors import LimitError
 from breakbone_shared.messages import say
 from breakbone_shared.serving import metrics
 from breakbone_shared.serving.problems import CALLER_GONE, busy
-
-Core = TypeVar("Core")
-Arguments = TypeVarTuple("Arguments")
-Result = TypeVar("Result")
 
 
 class Runner(Protocol):
@@ -37,7 +33,7 @@ class Thread:
         return await asyncio.wrap_future(self.executor.submit(context.run, work, self.core, *args))
 
 
-class Lane(Generic[Core]):
+class Lane[Core]:
     """One job at a time, with room for `jobs` running or waiting. Give small and long work a lane each."""
 
     def __init__(self, name: str, jobs: int, runner: Runner, seconds: float) -> None:
@@ -46,7 +42,7 @@ class Lane(Generic[Core]):
         self.gauge = metrics.LANE_JOBS.labels(name)
         metrics.LANE_LIMIT.labels(name).set(jobs)
 
-    async def run(
+    async def run[*Arguments, Result](
         self,
         request: Request,
         work: Callable[[Core, *Arguments], Result],

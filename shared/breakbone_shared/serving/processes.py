@@ -55,18 +55,18 @@ class Processes:
             raise error
         return result
 
-    def _take(self) -> "JobProcess":
+    def _take(self) -> JobProcess:
         for process in [each for each in self.idle if not each.mib()]:
             self.idle.remove(process)
             self._stop(process)
         return self.idle.pop() if self.idle else self._start()
 
-    def _start(self) -> "JobProcess":
+    def _start(self) -> JobProcess:
         number = next(each for each in itertools.count() if each not in self.numbers)
         self.numbers.add(number)
         return JobProcess(number, self.setup)
 
-    def _stop(self, process: "JobProcess") -> None:
+    def _stop(self, process: JobProcess) -> None:
         process.kill()
         self.numbers.remove(process.number)
         if not self.numbers:

@@ -36,7 +36,7 @@ class Label(NamedTuple):
             return start if self.number > 0 and start < _week_one(self.year + 1, weekday) else None
         try:
             return datetime.date(self.year, self.number, self.day)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
 
 

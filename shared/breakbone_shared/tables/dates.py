@@ -1,7 +1,7 @@
 """Columns of dates. What one date leaves open, the whole column settles."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from breakbone_shared.tables.date_labels import Label, parse_label
 from breakbone_shared.tables.table import Table
 from breakbone_shared.tables.text import distinct, is_unknown, quoted
 
-DateOrder: TypeAlias = Literal["day-first", "month-first"]
+DateOrder = Literal["day-first", "month-first"]
 
 MAX_LABELS = 50_000
 # A time of day makes every cell different. One with a zone stays, since it may change the day.

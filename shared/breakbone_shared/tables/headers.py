@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TypeAlias
 
 from breakbone_shared.errors import refusal
 from breakbone_shared.messages import say
@@ -14,7 +13,7 @@ HEAD_ROWS = 40
 HEAD_CELLS = 500
 LONGEST_HEADER = 300
 _BRACKETED = re.compile(r"([^(\[]*)[(\[]([^(\[]*)[)\]]\s*")
-Keep: TypeAlias = Callable[[list[str]], Collection[str] | None]
+type Keep = Callable[[list[str]], Collection[str] | None]
 
 
 def unit_fits(feature: Feature, written: str) -> bool:

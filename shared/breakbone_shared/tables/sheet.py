@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import polars as pl
 
 from breakbone_shared.errors import Fault
 
-Mark: TypeAlias = Literal[".", ","]
-Row: TypeAlias = Sequence[str | None]
+Mark = Literal[".", ","]
+type Row = Sequence[str | None]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -21,7 +21,7 @@ from breakbone_shared.tables.sheet import Mark, Sheet
 from breakbone_shared.tables.structured import from_frame
 from breakbone_shared.tables.workbook import several_sheets
 
-Source: TypeAlias = bytes | Path | pl.DataFrame | Sequence[Mapping[str, object]]
+type Source = bytes | Path | pl.DataFrame | Sequence[Mapping[str, object]]
 
 
 @dataclass(frozen=True)

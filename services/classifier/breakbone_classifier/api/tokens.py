@@ -61,7 +61,7 @@ class EhrTokens:
                     if key["kty"] not in ("EC", "RSA") or "d" in key:
                         raise KeyError
                     self.keys[issuer.iss, key["kid"]] = issuer, jwt.PyJWK(key).key
-                except (KeyError, TypeError, ValueError, jwt.PyJWTError):
+                except KeyError, TypeError, ValueError, jwt.PyJWTError:
                     raise refusal(SETTING, say("unusable_issuer_key", name=issuer.name)) from None
 
     def __call__(self, path: str, token: str) -> str | None:

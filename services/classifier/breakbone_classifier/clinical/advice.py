@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from math import isnan
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_classifier.clinical.case import Case
 from breakbone_classifier.clinical.queries import weight_is_odd
@@ -28,7 +27,7 @@ ADULT_ML_PER_KG = 60
 CHILD_ML_PER_KG = {10: 130, 20: 100, float("inf"): 80}
 
 # A code, or a code and its parameters.
-Item: TypeAlias = str | tuple[str, dict[str, int]]
+type Item = str | tuple[str, dict[str, int]]
 
 
 class AdviceCode(TypedDict):

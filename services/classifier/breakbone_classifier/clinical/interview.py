@@ -2,10 +2,9 @@
 
 from functools import cache
 from math import isnan
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_classifier.clinical.advice import FIRST_DAY_FOR_IGM, LAST_DAY_FOR_ANTIGEN
 from breakbone_classifier.clinical.case import Case

@@ -1,13 +1,13 @@
 """What the rules compare that is worked out from several findings."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from breakbone_shared.arrays import Floats
 
-Findings: TypeAlias = Callable[[str], Floats]
+type Findings = Callable[[str], Floats]
 
 
 class Measure(NamedTuple):

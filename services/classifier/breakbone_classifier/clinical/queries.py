@@ -2,9 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterator
-from typing import Any
-
-from typing_extensions import TypedDict
+from typing import Any, TypedDict
 
 from breakbone_classifier.clinical.case import Case
 from breakbone_classifier.messages import say

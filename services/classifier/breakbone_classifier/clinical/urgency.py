@@ -1,10 +1,9 @@
 """One patient's urgency, worded."""
 
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_classifier.clinical.case import Case
 from breakbone_classifier.clinical.queries import Query, queries

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from math import log
-from typing import Literal, NotRequired, TypeAlias
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from breakbone_classifier.explain.game import Game, largest_first
 from breakbone_classifier.explain.integrated_gradients import IntegratedGradients, explain_by_gradients
@@ -18,7 +17,7 @@ from breakbone_classifier.model.estimator import Estimates, Estimator
 from breakbone_classifier.patients.matrix import COLUMN, NAMES, names_of
 from breakbone_shared.arrays import Floats, Integers
 
-Explainer: TypeAlias = Literal["lime", "integrated_gradients"]
+Explainer = Literal["lime", "integrated_gradients"]
 PATTERNS_KEPT = 64
 
 

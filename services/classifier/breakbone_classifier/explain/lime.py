@@ -6,12 +6,11 @@ The kernel and the penalty are the defaults of the `lime` library for tables.
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 from pydantic import Field
 from threadpoolctl import threadpool_limits
-from typing_extensions import TypedDict
 
 from breakbone_classifier.explain.exact_shapley import subsets
 from breakbone_classifier.explain.game import Game, largest_first

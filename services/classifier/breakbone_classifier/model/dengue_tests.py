@@ -59,7 +59,7 @@ def _likelihoods(positive: Floats, odds_ratio: float) -> Floats:
 
 
 def _evidence(percentages: Floats) -> Floats:
-    dengue, other = map(_likelihoods, percentages.T / 100, AGREEMENT)
+    dengue, other = map(_likelihoods, percentages.T / 100, AGREEMENT, strict=True)
     return np.asarray(np.log(dengue / other))
 
 

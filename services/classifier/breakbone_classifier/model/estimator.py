@@ -5,11 +5,10 @@ from functools import cache
 from itertools import compress
 from math import isnan
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, TypedDict, get_args
 
 import numpy as np
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_classifier.clinical.interview import NextQuestion
 from breakbone_classifier.messages import say

@@ -1,11 +1,10 @@
 """Saying in plain words how much a probability is worth."""
 
 from math import exp
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, TypedDict, get_args
 
 import numpy as np
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_classifier.messages import say
 from breakbone_classifier.model.inputs import Tier

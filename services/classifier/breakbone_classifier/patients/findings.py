@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from breakbone_shared.tables.text import distinct, listed
 MOST_FAULTS_A_PATIENT = 10
 MOST_COLUMNS_A_FIELD = 30
 _FIELDS = (*NAMES, "pretest_probability")
-Given: TypeAlias = tuple[str, Column, Floats]
+type Given = tuple[str, Column, Floats]
 
 
 @dataclass

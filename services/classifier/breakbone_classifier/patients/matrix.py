@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,7 +15,6 @@ NAMES = tuple(feature.name for feature in FINDINGS)
 COLUMN = {name: column for column, name in enumerate(NAMES)}
 IMPLICATIONS = tuple((COLUMN[each.name], COLUMN[each.implies]) for each in FINDINGS if each.implies)
 _SPECIFIC = np.array([sign for sign, _ in IMPLICATIONS])
-Result = TypeVar("Result")
 SEX_CODES = {"female": 0.0, "male": 1.0}
 FEVER_FROM_C = 38
 
@@ -91,7 +90,9 @@ def names_of(chosen: Flags) -> list[str]:
     return list(compress(NAMES, chosen.tolist()))
 
 
-def by_pattern(names: Sequence[str], chosen: Flags, word: Callable[[list[str]], Result]) -> list[Result]:
+def by_pattern[Result](
+    names: Sequence[str], chosen: Flags, word: Callable[[list[str]], Result]
+) -> list[Result]:
     """`word` of the names chosen in each row, worked out once for all the rows that choose alike."""
     packed = np.ascontiguousarray(np.packbits(chosen, axis=1))
     _, first, pattern = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], True, True)

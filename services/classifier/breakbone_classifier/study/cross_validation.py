@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,7 +22,7 @@ from breakbone_classifier.study.sample import Sample
 from breakbone_shared.arrays import Flags, Floats, Integers
 from breakbone_shared.errors import InputError
 
-Split: TypeAlias = tuple[Integers, Integers]
+type Split = tuple[Integers, Integers]
 
 SCORES = ("auroc", "accuracy", "precision", "recall", "specificity", "f1", "brier", "training_accuracy")
 FEWEST_IN_FOLD = 2

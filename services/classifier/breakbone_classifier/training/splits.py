@@ -1,14 +1,13 @@
 """Ways to hold patients back. Each gives pairs of cohorts to train on and cohorts to test on."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
 from breakbone_classifier.training.cohort import Cohort
 
-Split: TypeAlias = tuple[list[Cohort], list[Cohort]]
-Splitter: TypeAlias = Callable[[Sequence[Cohort]], list[Split]]
+type Split = tuple[list[Cohort], list[Cohort]]
+type Splitter = Callable[[Sequence[Cohort]], list[Split]]
 
 FOLDS = 4
 FEWEST_LATER = 8

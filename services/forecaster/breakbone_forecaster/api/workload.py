@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from starlette.requests import Request
@@ -26,8 +26,8 @@ from breakbone_shared.serving.logs import log
 from breakbone_shared.serving.metrics import announce_model
 from breakbone_shared.serving.processes import Processes
 
-Call: TypeAlias = Callable[[Inputs, Any, AvailableModels, Budget], Answer]
-Reply: TypeAlias = tuple[bytes, str, Mapping[str, int]]
+type Call = Callable[[Inputs, Any, AvailableModels, Budget], Answer]
+type Reply = tuple[bytes, str, Mapping[str, int]]
 
 SMALL_TEXT_BYTES = 512 * 1024
 SMALL_WORK_SECONDS = 0.3

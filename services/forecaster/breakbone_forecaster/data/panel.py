@@ -140,7 +140,7 @@ class Panel:
             names=self.names and tuple(self.names[row] for row in rows),
         )
 
-    def summed(self, names: Sequence[str], members: Sequence[Integers]) -> "Panel":
+    def summed(self, names: Sequence[str], members: Sequence[Integers]) -> Panel:
         """A series for each name: the sum of its members' rows, which are of one disease."""
         usual = np.nan_to_num(reported_mean(self.cases)) + 1e-9
 

@@ -1,12 +1,11 @@
 """What each choice of `watch_probability` would have caught in a backtest, and what it would have cost."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import numpy as np
 import polars as pl
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_forecaster.pipeline.alert_options import AlertOptions
 from breakbone_forecaster.pipeline.alerts import A_MONTH, Alerts

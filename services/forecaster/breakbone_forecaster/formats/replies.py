@@ -1,10 +1,9 @@
 """The shape of a forecast's JSON reply. OpenAPI and the type checker both read it from here."""
 
 import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_forecaster.data.panel import Frequency
 from breakbone_forecaster.evaluation.changes import AlertChange

@@ -1,10 +1,9 @@
 """The shape of the JSON replies that score forecasts."""
 
 import datetime
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_forecaster.data.panel import Frequency
 from breakbone_forecaster.evaluation.alert_choices import AlertChoice

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from breakbone_forecaster.messages import say
 from breakbone_forecaster.models import registry

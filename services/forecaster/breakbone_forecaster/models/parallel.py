@@ -6,7 +6,7 @@ from contextvars import Context, ContextVar
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
@@ -14,9 +14,6 @@ from tqdm import tqdm
 
 from breakbone_forecaster.messages import say
 from breakbone_shared.errors import BreakboneError
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 # Shorter work is done before new processes would have started.
 WORTH_PROCESSES_SECONDS = 4.0
@@ -47,7 +44,7 @@ def workers(jobs: int | None = None, dask: str | None = None, show_progress: boo
         yield
 
 
-def spread(
+def spread[Result](
     work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], seconds: float, label: str
 ) -> list[Result]:
     """`work(*task)` for each task, in order. `seconds` is the estimated cost of them all."""
@@ -62,7 +59,7 @@ def spread(
     return list(tqdm(results, label, total=len(tasks), disable=None) if chosen.show_progress else results)
 
 
-def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+def in_threads[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """For work on small matrices that is mostly outside Python, where BLAS's own threads only spin."""
     with _thread_pools().limit(limits=1):
         if len(tasks) == 1:

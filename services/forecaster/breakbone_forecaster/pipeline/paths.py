@@ -63,7 +63,7 @@ def place_paths(prediction: Prediction, count: int) -> Iterator[tuple[Integers, 
 
     at_once = max(1, VALUES_AT_ONCE // (periods * count))
     for rows in np.split(np.arange(len(quantiles)), range(at_once, len(quantiles), at_once)):
-        lasting = np.stack([shocks(row) for row in rows])
+        lasting = np.stack([shocks(row) for row in rows.tolist()])
         noise = np.stack([draws("noise", panel.locations[row]) for row in rows])
         scores = _scores(quantiles[rows], lasting, noise, panel.frequency.periods_per_year)
         # Each draw's mirror image costs nothing, and steadies the quantiles of sums.

@@ -56,7 +56,7 @@ def predict_cases(
     forecast = replace(forecast, quantiles=np.minimum(quantiles, np.floor(room)).round(DECIMALS))
 
     unsettled = shown_periods(panel, incomplete, believed)
-    counts = panel.cases[:, len(panel.dates) - min(max(recent, unsettled.max()), len(panel.dates)) :]
+    counts = panel.cases[:, len(panel.dates) - min(max(recent, int(unsettled.max())), len(panel.dates)) :]
     nowcast = np.minimum(believed.over(counts, unsettled), np.floor(room) + np.nan_to_num(counts)[..., None])
     if incomplete:
         nowcast = np.fmax(nowcast, certain(counts))

@@ -71,6 +71,6 @@ def sums_of(paths: Iterable[tuple[Integers, Floats]], quantiles: Floats, season:
     return Sums(horizon, Season(total, peak_size, peak_period) if season else None)
 
 
-def path_quantiles(values: Floats) -> Floats:
+def path_quantiles[Values: (Floats, Integers)](values: Values) -> Values:
     """The levels replace the last axis. Each is a value that some path has."""
     return np.sort(values, axis=-1)[..., (LEVELS * values.shape[-1]).astype(int)]

@@ -37,7 +37,7 @@ def read_boundaries(content: bytes, names: Mapping[str, str]) -> list[tuple[str 
     try:
         features = FeatureCollection.model_validate_json(content.removeprefix(b"\xef\xbb\xbf")).features
         areas = [(feature, rings) for feature in features if (rings := _rings(feature.geometry))]
-    except (ValidationError, ValueError, TypeError, IndexError):
+    except ValidationError, ValueError, TypeError, IndexError:
         raise refusal("map", say("bad_map.malformed")) from None
     if not all((np.abs(ring) <= (180, 90)).all() for _, rings in areas for ring in rings):
         raise refusal("map", say("bad_map.projected"))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 from math import floor, log10
-from typing import TypeAlias
 
 from breakbone_forecaster.data.panel import Frequency
 from breakbone_forecaster.formats.replies import Estimate, PastPeriod, Period, RecentPeriod, SeriesForecast
@@ -23,8 +22,8 @@ FORECAST, NOWCAST, THRESHOLD = "#0b5fb0", "#8a3fb0", "#b3151b"
 MOST_HEADROOM = 2.5
 
 # A period's position, and a count or a gap.
-Point: TypeAlias = tuple[float, float | None]
-Dated: TypeAlias = PastPeriod | RecentPeriod | Period
+type Point = tuple[float, float | None]
+type Dated = PastPeriod | RecentPeriod | Period
 
 
 @dataclass(frozen=True)

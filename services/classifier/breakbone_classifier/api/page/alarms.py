@@ -19,7 +19,7 @@ class _Formula(NDArrayOperatorsMixin):
     def __init__(self, tree: object) -> None:
         self.tree = tree
 
-    def __array_ufunc__(self, ufunc: np.ufunc, _method: str, /, *operands: Any, **_: Any) -> "_Formula":
+    def __array_ufunc__(self, ufunc: np.ufunc, _method: str, /, *operands: Any, **_: Any) -> _Formula:
         return _Formula([ufunc.__name__, *(getattr(each, "tree", each) for each in operands)])
 
 

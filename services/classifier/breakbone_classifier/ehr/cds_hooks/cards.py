@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from textwrap import shorten
-from typing import Literal
-
-from typing_extensions import TypedDict
+from typing import Literal, TypedDict
 
 from breakbone_classifier.clinical.rule import Level
 from breakbone_classifier.ehr.cds_hooks.chart import Chart, read_chart

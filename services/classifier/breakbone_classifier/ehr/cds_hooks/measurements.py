@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import compress
-from typing import Any, TypeAlias
+from typing import Any
 
 from breakbone_classifier.clinical.matching import match
 from breakbone_classifier.clinical.rule import LEVELS, Rule
@@ -15,8 +15,8 @@ from breakbone_classifier.ehr.fhir.questionnaire import QUESTIONS
 from breakbone_classifier.patients.records import from_records
 from breakbone_classifier.patients.visits import rose_twice
 
-Facts: TypeAlias = dict[str, Fact]
-Series: TypeAlias = Mapping[str, Sequence[Fact]]
+type Facts = dict[str, Fact]
+type Series = Mapping[str, Sequence[Fact]]
 
 MEASUREMENT_LASTS = timedelta(hours=48)
 PRESSURES_APART = timedelta(hours=1)

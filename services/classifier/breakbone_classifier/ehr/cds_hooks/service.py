@@ -1,10 +1,9 @@
 """The CDS Hooks service: what it announces, and its answer to a call."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from pydantic import BaseModel, Field, ValidationError
-from typing_extensions import TypedDict
 
 from breakbone_classifier.ehr.cds_hooks.cards import Card, cards
 from breakbone_classifier.ehr.cds_hooks.prefetch import TEMPLATES

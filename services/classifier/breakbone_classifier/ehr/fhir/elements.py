@@ -2,13 +2,13 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from breakbone_shared.errors import Fault
 from breakbone_shared.json_text import LONGEST_KEY_SHOWN, Repeated
 from breakbone_shared.messages import Message, say
 
-Resource: TypeAlias = dict[str, Any]
+type Resource = dict[str, Any]
 
 # A date has no time zone, and the earliest zone is 14 hours ahead of UTC.
 CLOCK_SLACK = timedelta(hours=14)

@@ -1,14 +1,12 @@
 """The `value[x]` of an answer or an Observation, as a finding's value."""
 
-from typing import TypeAlias
-
 from breakbone_classifier.ehr.fhir.elements import UnreadableError, codes, find, text
 from breakbone_classifier.ehr.fhir.terminology import ANSWERS
 from breakbone_classifier.messages import say
 from breakbone_shared.schema.feature import Feature
 from breakbone_shared.schema.units import NUDGES, conversion
 
-Value: TypeAlias = bool | float | str
+type Value = bool | float | str
 
 NEITHER_SEX = ("other", "unknown")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,7 +20,7 @@ from breakbone_shared.tables import Source, Table
 from breakbone_shared.tables.date_labels import parse_label
 from breakbone_shared.tables.text import quoted
 
-Sources: TypeAlias = Source | Sequence[Source | tuple[Source, str]]
+type Sources = Source | Sequence[Source | tuple[Source, str]]
 
 # Stacked rows are numbered part * stride + row, so that a fault can be traced to both.
 _PART_STRIDE = 10**9

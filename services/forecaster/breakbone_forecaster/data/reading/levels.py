@@ -30,7 +30,7 @@ class Level:
     def blank(self) -> Flags:
         return np.array([not name for name in self.names])[self.codes]
 
-    def keep(self, wanted: Flags) -> "Level":
+    def keep(self, wanted: Flags) -> Level:
         codes, examples = groups(self.codes[wanted])
         return Level(self.column, [self.names[code] for code in self.codes[wanted][examples]], codes)
 
@@ -49,7 +49,7 @@ class Levels:
     def columns(self) -> list[str]:
         return [level.column for level in (self.place, *self.regions, self.other) if level]
 
-    def keep(self, wanted: Flags) -> "Levels":
+    def keep(self, wanted: Flags) -> Levels:
         if wanted.all():
             return self
         place, other = (level and level.keep(wanted) for level in (self.place, self.other))

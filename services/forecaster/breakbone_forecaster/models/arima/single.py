@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.optimize import nnls
@@ -17,8 +17,6 @@ from breakbone_forecaster.models.forecast import LEVELS, NORMAL_SCORES, Forecast
 from breakbone_forecaster.models.parallel import spread
 from breakbone_shared.arrays import Flags, Floats
 from breakbone_shared.bundle import Bundle
-
-Result = TypeVar("Result")
 
 PERIODS_USED = 800
 FEWEST_REPORTS = 16
@@ -88,7 +86,9 @@ def tasks(panel: Panel, horizon: int, orders: Mapping[str, Sequence[int]]) -> li
     ]
 
 
-def for_each(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Result]:
+def for_each[Result](
+    work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str
+) -> list[Result]:
     """`work(*job)` for each series, in batches large enough to be worth sending to a worker."""
     batches = [
         (work, jobs[start : start + SERIES_IN_A_TASK]) for start in range(0, len(jobs), SERIES_IN_A_TASK)
@@ -98,7 +98,7 @@ def for_each(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label
     ]
 
 
-def _batch(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> list[Result]:
+def _batch[Result](work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> list[Result]:
     return [work(*job) for job in jobs]
 
 

@@ -23,7 +23,7 @@ class Opinions:
     hidden: Floats
     medians: Floats
 
-    def rows(self, rows: slice) -> "Opinions":
+    def rows(self, rows: slice) -> Opinions:
         return Opinions(self.quantiles[rows], self.hidden[rows], self.medians[rows])
 
     @property

@@ -28,8 +28,8 @@ def fading_mean(
     `at` asks for only those periods, in rising order, which is several times quicker.
     """
     growth = np.exp2(np.arange(values.shape[1]) / half_life)
-    weights = seen * growth
-    parts = [values * weights, weights]
+    weights = growth * seen
+    parts: list[Floats] = [values * weights, weights]
     if at is not None:
         parts = [np.add.reduceat(part[:, : at[-1] + 1], np.r_[0, at[:-1] + 1], axis=1) for part in parts]
         growth = growth[at]

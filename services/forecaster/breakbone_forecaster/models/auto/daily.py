@@ -42,7 +42,8 @@ def daily_quantiles(panel: Panel, last_week: Floats, weekly: Floats, horizon: in
     variance = np.minimum(rates, 0.25) + excess[:, None, None] * rates[..., [MEDIAN]]
     middle = roots[..., [MEDIAN]]
     roots = middle + np.sign(NORMAL_SCORES) * np.sqrt((roots - middle) ** 2 + variance * NORMAL_SCORES**2)
-    return np.sort(np.maximum(roots.clip(0) ** 2 - ANSCOMBE, 0))
+    counts: Floats = np.maximum(roots.clip(0) ** 2 - ANSCOMBE, 0)
+    return np.sort(counts)
 
 
 def _overall(values: Floats) -> Floats:

@@ -45,7 +45,8 @@ def steadiness(recent: Recent) -> Floats:
     departures = np.log((recent.stood[..., :3] + 2) / (expected / recent.share[:, young])).transpose(0, 2, 1)
     parts = (departures, np.diff(departures), expected.transpose(0, 2, 1) ** -0.5 + 0 * departures)
     sizes = np.log(np.hstack([reported_mean(np.abs(part)) for part in parts]) + 0.02) + 2
-    return np.nan_to_num(np.hstack([sizes, recent.pooled(sizes[:, :6])]))
+    columns: Floats = np.hstack([sizes, recent.pooled(sizes[:, :6])])
+    return np.nan_to_num(columns)
 
 
 def record(recent: Recent) -> Floats:

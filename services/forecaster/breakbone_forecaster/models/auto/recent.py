@@ -84,5 +84,5 @@ class Recent:
 def _fading(span: int, half_life: float) -> Floats:
     """Shaped (older period, period)."""
     older = np.arange(span)[:, None] - np.arange(span)
-    fading: Floats = (older > 0) * np.exp2(-np.abs(older) / half_life)
+    fading: Floats = np.where(older > 0, np.exp2(-np.abs(older) / half_life), 0)
     return fading

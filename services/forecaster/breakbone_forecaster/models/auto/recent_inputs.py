@@ -156,4 +156,5 @@ def _ahead(recent: Recent) -> Floats:
         np.log1p(reports(moves)) - 1,
         *(np.log(horizon) - 1, 2 / horizon - 1, horizon / AHEAD[frequency]),
     ]
-    return np.nan_to_num(np.stack(np.broadcast_arrays(*columns), axis=-1))
+    stacked: Floats = np.stack(np.broadcast_arrays(*columns), axis=-1)
+    return np.nan_to_num(stacked)

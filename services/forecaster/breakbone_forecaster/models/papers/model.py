@@ -37,7 +37,8 @@ class PaperModel:
         origins = len(panel.dates) - 1 - gaps
         windows = layout.windows(panel, rows, origins)
         leads = gaps[:, None] + np.arange(1, horizon + 1)
-        by_step, attention = self._run(windows.values, np.log1p(panel.cases[rows, origins]), leads.max())
+        starts = np.log1p(panel.cases[rows, origins])
+        by_step, attention = self._run(windows.values, starts, int(leads.max()))
         own = by_step[rows[:, None], np.minimum(leads, layout.steps) - 1]
         details = self._input_details(windows, attention)
         if self._samples_dropout:

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ WEIGHTS = "weights.npz"
 DROPOUT_DRAWS = 200
 WINDOWS_AT_ONCE = 64
 
-Arrays: TypeAlias = dict[str, NDArray[Any]]
+type Arrays = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Prediction:
     attention: Floats | None = None
 
 
-Predictor: TypeAlias = Callable[[Floats], Prediction]
+type Predictor = Callable[[Floats], Prediction]
 
 
 def pack(arrays: Arrays) -> bytes:

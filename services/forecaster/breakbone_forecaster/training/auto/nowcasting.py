@@ -115,7 +115,7 @@ def _reported(cases: Floats, frequency: Frequency, rng: Generator) -> Iterator[d
     whole = np.pad(cases, ((0, 0), (max(0, width + ahead - cases.shape[1]), 0)), constant_values=np.nan)
     cases = whole[:, :-ahead]
     known, shares = reporting.downloads(cases[:, -width:], count, late, frequency, rng)
-    cadence = rng.choice([1, 2, 4, 7], p=[0.88, 0.04, 0.04, 0.04])
+    cadence = int(rng.choice([1, 2, 4, 7], p=[0.88, 0.04, 0.04, 0.04]))
     for back in origins:
         today = count - 1 - back
         final = cases[:, : cases.shape[1] - back]

@@ -30,7 +30,7 @@ def some_locations(counts: Counts, rng: Generator) -> Counts:
         cases = cases[rng.integers(max(1, len(cases) - 40 * run)) :][: 40 * run]
         cases = np.add.reduceat(cases, np.arange(0, len(cases), run))
         cases = cases[np.argsort(-np.nansum(cases, axis=1))[:24]]
-    size = rng.choice([1, 3, 10, 18, 32], p=[0.12, 0.08, 0.25, 0.25, 0.3])
+    size = int(rng.choice([1, 3, 10, 18, 32], p=[0.12, 0.08, 0.25, 0.25, 0.3]))
     cases = rng.permutation(cases)
     if size <= 3 and rng.random() < 0.4:
         cases = np.stack([part.sum(axis=0) for part in np.array_split(cases[:9], min(size, len(cases)))])
