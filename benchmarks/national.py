@@ -34,7 +34,7 @@ def build(locations):
     means = np.hstack([real.cases[rows, : WEEKS - len(real.dates)], real.cases[rows]])
     cases = np.where(np.isnan(means), np.nan, np.random.default_rng(0).poisson(np.nan_to_num(means)))
     names = tuple(f"{real.locations[row]}-{copy:04}" for copy, row in enumerate(rows))
-    dates = real.dates[-1] - 7 * np.arange(WEEKS)[::-1]
+    dates = real.frequency.shifted(real.dates[-1], np.arange(1 - WEEKS, 1))
     panel = Panel(real.frequency, dates, names, ("dengue",) * locations, cases)
     history_table(panel).drop("disease").write_csv(national_file(locations))
     states = [f"State {copy * STATES // locations + 1}" for copy in range(locations)]

@@ -17,6 +17,7 @@ from benchmarks.common import print_table, scratch_file
 from breakbone_classifier.patients.register import read_register
 from breakbone_classifier.patients.simulate import simulated_patients
 from breakbone_forecaster.data.reading import read_panel
+from breakbone_shared.arrays import ONE_DAY
 
 PLACES = 5570
 FIRST_SUNDAY = np.datetime64("2010-01-03")
@@ -25,7 +26,7 @@ FIRST_SUNDAY = np.datetime64("2010-01-03")
 def series_file(locations, weeks):
     place, week = np.divmod(np.arange(locations * weeks), weeks)
     cases = np.random.default_rng(0).negative_binomial(1, 0.05, len(week))
-    rows = {"date": FIRST_SUNDAY + 7 * week, "location": 1_100_000 + place, "cases": cases}
+    rows = {"date": FIRST_SUNDAY + ONE_DAY * 7 * week, "location": 1_100_000 + place, "cases": cases}
     return pl.DataFrame(rows)
 
 
@@ -36,7 +37,7 @@ def downloads_file(weeks, downloads, revised):
     return pl.concat(
         rows.filter(week.is_between(0 if last == first else last - revised + 1, last)).with_columns(
             pl.col("cases") * (last - week + 1).clip(upper_bound=revised) // revised,
-            as_of=(FIRST_SUNDAY + 7 * last + 7).item(),
+            as_of=(FIRST_SUNDAY + ONE_DAY * 7 * (last + 1)).item(),
         )
         for last in range(first, weeks)
     )
@@ -44,9 +45,9 @@ def downloads_file(weeks, downloads, revised):
 
 def line_list_file(cases):
     random = np.random.default_rng(0)
-    onset = FIRST_SUNDAY + random.integers(0, 730, cases)
+    onset = FIRST_SUNDAY + ONE_DAY * random.integers(0, 730, cases)
     place = 1_100_000 + (PLACES * random.random(cases) ** 3).astype(int)
-    report = onset + random.geometric(0.12, cases)
+    report = onset + ONE_DAY * random.geometric(0.12, cases)
     return pl.DataFrame(
         {"onset_date": onset, "report_date": report, "location": place, "state": place // 250}
     )

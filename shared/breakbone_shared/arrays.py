@@ -1,4 +1,4 @@
-"""Array types used in signatures."""
+"""Array types used in signatures, and the steps between dates."""
 
 from typing import Any
 
@@ -9,3 +9,5 @@ type Floats = NDArray[np.floating[Any]]
 type Integers = NDArray[np.integer[Any]]
 type Flags = NDArray[np.bool_]
 type Dates = NDArray[np.datetime64]
+
+ONE_DAY, ONE_MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")

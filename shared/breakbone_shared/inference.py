@@ -2,11 +2,11 @@
 
 import onnxruntime
 
-Network = onnxruntime.InferenceSession
+type Network = onnxruntime.InferenceSession
 
 
 def open_network(weights: bytes) -> Network:
     """A single-threaded session: workers give the parallelism, and results do not depend on core count."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return Network(weights, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

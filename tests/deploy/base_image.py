@@ -1,5 +1,6 @@
 """A stand-in for the Containerfile's base image, made from this machine's Python: tests pull nothing."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -16,12 +17,12 @@ UNNEEDED = shutil.ignore_patterns("site-packages", "test", "config-*", "idlelib"
 
 def make_root(root):
     """Fill `root` with Python, pip, a shell and their libraries. Gives the image's environment."""
-    python, library = Path(sys._base_executable).resolve(), Path(sysconfig.get_path("stdlib"))
+    python, library = Path(sys._base_executable).resolve(), Path(sysconfig.get_path("stdlib")).resolve()
     shutil.copytree(library, _inside(root, library), ignore=UNNEEDED)
     programs = [python, Path("/bin/sh"), Path(program("touch"))]
     modules = list(library.glob("lib-dynload/*.so"))
     listed = subprocess.run(["ldd", *programs, *modules], capture_output=True, text=True).stdout
-    linked = {Path(path) for path in re.findall(r"(/\S+) \(0x", listed)}
+    linked = {Path(os.path.normpath(path)) for path in re.findall(r"(/\S+) \(0x", listed)}
     libc = next(path for path in linked if path.name == "libc.so.6")
     for path in (*programs, *linked, *(libc.with_name(f"lib{name}") for name in LIBRARIES)):
         shutil.copy(path, _inside(root, path))

@@ -31,7 +31,8 @@ def token(path="/cds-services", algorithm="ES384", key=None, kid=None, **changes
     now = int(time.time())
     claims = {"iss": ISSUER, "aud": BASE + path, "iat": now, "exp": now + 300, "jti": uuid.uuid4().hex}
     claims = {name: value for name, value in (claims | {"tenant": "ward"} | changes).items() if value}
-    signed = jwt.encode(claims, key or KEYS.get(algorithm), algorithm, {"kid": kid or algorithm})
+    key = key or KEYS.get(algorithm)
+    signed = jwt.encode(claims, key and jwt.Key.load(key, algorithm), algorithm, {"kid": kid or algorithm})
     return {"Authorization": f"Bearer {signed}"}
 
 

@@ -6,12 +6,13 @@ from breakbone_forecaster.data.simulate import simulated_panel
 from breakbone_forecaster.models.auto.calendar import without_calendar
 from breakbone_forecaster.models.available import AvailableModels
 from breakbone_forecaster.models.forecast import MEDIAN
+from breakbone_shared.arrays import ONE_DAY, ONE_MONTH
 
 PALM_SUNDAYS = np.array(
     ["2019-04-14", "2020-04-05", "2021-03-28", "2022-04-10", "2023-04-02", "2024-03-24"], "M8[D]"
 )
 MONTHS = np.arange("2010-01", "2021-01", dtype="M8[M]")
-SATURDAYS = np.busday_count(MONTHS.astype("M8[D]"), (MONTHS + 1).astype("M8[D]"), weekmask="Sat")
+SATURDAYS = np.busday_count(MONTHS.astype("M8[D]"), (MONTHS + ONE_MONTH).astype("M8[D]"), weekmask="Sat")
 
 
 def counts(means):
@@ -24,7 +25,7 @@ def coming_months(means):
 
 
 def test_holy_week_s_dip_is_forecast_although_it_moves_from_year_to_year():
-    dates = np.arange(np.datetime64("2018-01-07"), np.datetime64("2024-03-18"), 7)
+    dates = np.arange(np.datetime64("2018-01-07"), np.datetime64("2024-03-18"), 7 * ONE_DAY)
     cases = counts(np.where(np.isin(dates, PALM_SUNDAYS), 300, 500))
     panel = Panel(Frequency.WEEK, dates, tuple("abcdefghijkl"), ("dengue",) * 12, cases)
     medians = AvailableModels().choose("auto").model.forecast(panel, 3).quantiles[..., MEDIAN].mean(axis=0)

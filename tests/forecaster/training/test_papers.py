@@ -19,6 +19,7 @@ from breakbone_forecaster.models.papers.predictors import FLAT_PREDICTORS, flatt
 from breakbone_forecaster.training.papers.classical import LEARNERS
 from breakbone_forecaster.training.papers.examples import collect_examples, split_by_time
 from breakbone_forecaster.training.papers.job import Job
+from breakbone_shared.arrays import ONE_DAY
 from breakbone_shared.bundle import save_bundle
 from breakbone_shared.errors import InputError
 
@@ -78,7 +79,7 @@ def test_saved_arrays_predict_as_scikit_learn_does(examples, learner, value, ora
 
 def test_nothing_learned_lies_past_a_held_out_origin(examples):
     earlier, later = split_by_time(examples)
-    assert (earlier.origins + 14).max() == later.origins.min()
+    assert (earlier.origins + 14 * ONE_DAY).max() == later.origins.min()
     assert len(later) / len(examples) == pytest.approx(0.2, abs=0.02)
 
 

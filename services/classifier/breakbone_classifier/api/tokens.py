@@ -78,7 +78,8 @@ class EhrTokens:
         signer = claimed["payload"].get("iss"), claimed["header"].get("kid")
         if signer not in self.keys:
             raise unauthorised(say("wrong_token.issuer"))
-        issuer, key = self.keys[signer]
+        issuer, public = self.keys[signer]
+        key = jwt.Key.load(public, claimed["header"].get("alg"))
         claims = jwt.decode(
             token, key, ALGORITHMS, {"require": CLAIMS}, audience=audience, leeway=CLOCK_SKEW_SECONDS
         )

@@ -6,7 +6,7 @@ from breakbone_classifier.messages import say
 from breakbone_classifier.patients.cells import limits_of
 from breakbone_classifier.patients.matrix import COLUMN
 from breakbone_classifier.patients.own_columns import header_keys
-from breakbone_shared.arrays import Dates, Floats
+from breakbone_shared.arrays import ONE_DAY, Dates, Floats
 from breakbone_shared.errors import InputError
 from breakbone_shared.messages import Message
 from breakbone_shared.schema.patient import BY_NAME
@@ -38,7 +38,7 @@ def from_dates(table: Table, values: Floats, order: DateOrder | None) -> list[Me
         if seen is None or start is None or not np.isnan(known).any():
             continue
         try:
-            days = (_dates(table, seen, order) - _dates(table, start, order)) / np.timedelta64(1, "D")
+            days = (_dates(table, seen, order) - _dates(table, start, order)) / ONE_DAY
         except InputError as error:
             notes.append(say("dates_not_used", count=1, field=name, cause=str(error)))
             continue
@@ -67,7 +67,7 @@ def _dates(table: Table, name: str, order: DateOrder | None) -> Dates:
     """A month alone is no day."""
     whole = table.cells[name].str.contains(r"^\s*(\d{4}\D\d\d?|\d\d?\D\d{4}|\d{6}|\d{1,4})\s*$").not_()
     return np.where(
-        whole.fill_null(False).to_numpy(), parse_dates(table, name, order)[0], np.datetime64("NaT")
+        whole.fill_null(False).to_numpy(), parse_dates(table, name, order)[0], np.datetime64("NaT", "D")
     )
 
 

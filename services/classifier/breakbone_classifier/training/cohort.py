@@ -11,7 +11,7 @@ from breakbone_classifier.messages import say
 from breakbone_classifier.patients.matrix import fever
 from breakbone_classifier.patients.register import Register, read_register
 from breakbone_classifier.training.input_summary import teachable
-from breakbone_shared.arrays import Flags, Floats, Integers
+from breakbone_shared.arrays import ONE_DAY, ONE_MONTH, Flags, Floats, Integers
 from breakbone_shared.errors import InputError, refusal
 from breakbone_shared.messages import Message
 from breakbone_shared.schema.feature import Feature
@@ -136,5 +136,5 @@ def _order_in_time(table: Table) -> tuple[Integers, date | None]:
     order = np.argsort(days, kind="stable")
     until, label = days[order[-1]], parse_label(table.cells[DATE.name][int(order[-1])])
     if label and label.kind in ("month", "numbered"):
-        until = (until.astype("datetime64[M]") + 1).astype("datetime64[D]") - 1
+        until = (until.astype("datetime64[M]") + ONE_MONTH).astype("datetime64[D]") - ONE_DAY
     return order, until.item()

@@ -33,9 +33,12 @@ class Frequency(StrEnum):
 
     def following(self, start: np.datetime64, count: int) -> Dates:
         """The first days of the `count` periods after the one that begins on `start`."""
-        steps = np.arange(1, count + 1)
-        unit = "datetime64[M]" if self is Frequency.MONTH else "datetime64[D]"
-        return np.array(start.astype(unit) + steps * (7 if self is Frequency.WEEK else 1), "datetime64[D]")
+        return self.shifted(start, np.arange(1, count + 1))
+
+    def shifted(self, start: np.datetime64, periods: Integers) -> Dates:
+        """The first day of each period that is so many after the one that begins on `start`."""
+        unit, length = {"day": ("D", 1), "week": ("D", 7), "month": ("M", 1)}[self]
+        return np.array(start.astype(f"M8[{unit}]") + (length * periods).astype(f"m8[{unit}]"), "M8[D]")
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from breakbone_forecaster.pipeline.budget import Budget, prediction_seconds
 from breakbone_forecaster.pipeline.hierarchy import hierarchy_of
 from breakbone_forecaster.pipeline.options import ALL_DISEASES, TOTAL, HistoryOptions, RunOptions
 from breakbone_forecaster.pipeline.prepare import LONGEST_HORIZON, choose_disease
-from breakbone_shared.arrays import Dates, Integers
+from breakbone_shared.arrays import ONE_DAY, Dates, Integers
 from breakbone_shared.errors import refusal
 from breakbone_shared.tables.text import listed
 
@@ -66,7 +66,7 @@ def score_saved(
 def with_origins(saved: pl.DataFrame, panel: Panel, field: str) -> pl.DataFrame:
     """Each row's `origin` among the panel's periods. A period may be dated by its first day or its last."""
     days = saved["date"].to_numpy()
-    period, before, after = (_period_of(days + shift, panel) for shift in (0, -1, 1))
+    period, before, after = (_period_of(days + ONE_DAY * shift, panel) for shift in (0, -1, 1))
     placed = saved.with_columns(origin=period - saved["horizon"].to_numpy())
     # A table has no reference date, but each of its forecasts begins at horizon 1.
     begins = (pl.col("horizon") == 1).any().over("file", "origin")

@@ -15,7 +15,7 @@ from breakbone_forecaster.pipeline.alert_options import AlertOptions
 from breakbone_forecaster.pipeline.alerts import PER_PEOPLE, describe_rule
 from breakbone_forecaster.pipeline.options import Dating
 from breakbone_forecaster.pipeline.run import SeriesGroup
-from breakbone_shared.arrays import Dates, Floats
+from breakbone_shared.arrays import ONE_DAY, Dates, Floats
 from breakbone_shared.messages import Message
 
 # The median, between the ends of the 90% interval.
@@ -29,10 +29,7 @@ def to_json(reply: object) -> bytes:
 def dates_at(panel: Panel, horizons: ArrayLike, dating: Dating) -> Dates:
     """Horizon 0 is the panel's last period, and those before it may lie before its first."""
     end = int(dating == "end")
-    unit, step = "M" if panel.frequency == "month" else "D", 7 if panel.frequency == "week" else 1
-    starts = panel.dates[-1].astype(f"datetime64[{unit}]") + step * (np.asarray(horizons, dtype=int) + end)
-    dates: Dates = starts.astype("datetime64[D]") - end
-    return dates
+    return panel.frequency.shifted(panel.dates[-1], np.asarray(horizons, dtype=int) + end) - ONE_DAY * end
 
 
 def date_at(panel: Panel, horizon: int, dating: Dating) -> datetime.date:

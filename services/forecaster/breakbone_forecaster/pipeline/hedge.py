@@ -11,17 +11,16 @@ from breakbone_forecaster.models.forecast import LEVELS, MEDIAN, NORMAL_SCORES, 
 from breakbone_forecaster.pipeline.nowcast import LOWER, UPPER, Reading
 from breakbone_shared.arrays import Floats
 
-# The nowcasting network forecasts too, and knows how rough its estimates are.
-OWN_WEIGHT = {"day": 0.6, "week": 0.6, "month": 0.25}
+# The nowcasting network forecasts too, and knows how rough its estimates are. For months it adds nothing.
+OWN_WEIGHT = {"day": 0.4, "week": 0.4, "month": 0.0}
 # The delay may be misjudged. So another forecast skips the counts with under this share reported, and takes
 # the rest as they stand. It counts for more as the last estimate's variance, in logs, grows.
 PARTLY_REPORTED, EXTRA_FORECASTS = 0.6, 1
-VARIANCES, WEIGHTS = (0.0, 0.4), (0.16, 0.4)
-# Estimates overshoot by these shares of their last fortnight's trend, and of their excess over the usual.
-TREND_OVERSHOOT, LEVEL_OVERSHOOT = 0.24, 0.07
+VARIANCES, WEIGHTS = (0.0, 0.4), (0.25, 0.6)
+# Forecasts from estimates overshoot by this share of their last fortnight's trend.
+OVERSHOOT = 0.15
 # The upper levels move least, since alerts are read there.
 CAUTION = np.interp(LEVELS, [0.5, 0.95], [1, 0.6])
-LOWER_TAIL = 0.9
 
 
 def hedged(
@@ -30,14 +29,13 @@ def hedged(
     """`quantiles` came from `panel` as `reading` has `completed` it. A settled series keeps its own."""
     logs = _with_own_forecast(np.log1p(quantiles), reading.ahead, OWN_WEIGHT[panel.frequency])
     memory = np.exp(-3 * np.arange(logs.shape[1]) / panel.frequency.periods_per_year)
-    moves = -(_overshoot(completed)[:, None] * memory)[..., None]
+    moves = -(OVERSHOOT * _trend(completed)[:, None] * memory)[..., None]
     skipped = reading.reported_under(PARTLY_REPORTED, panel)
     if skipped.any():
         across = forecast(replace(panel, cases=np.where(skipped, np.nan, panel.cases)))
         weights = np.interp(_variance(reading), VARIANCES, WEIGHTS) * skipped.max(axis=1)
         moves = moves + weights[:, None, None] * np.nan_to_num(np.log1p(across) - logs)
     logs += CAUTION * moves
-    logs += (LOWER_TAIL - 1) * (logs - logs[..., [MEDIAN]]).clip(max=0)
     return np.where(reading.unsettled[:, None, None] > 0, from_logs(logs), quantiles)
 
 
@@ -58,13 +56,9 @@ def _variance(reading: Reading) -> Floats:
     return variance
 
 
-def _overshoot(completed: Panel) -> Floats:
-    """In logs. Months have no fortnight's trend."""
-
-    def level(weeks: float, weeks_ago: float = 0) -> Floats:
-        length, ago = (round(each * completed.frequency.periods_per_year / 52) for each in (weeks, weeks_ago))
-        return np.log1p(reported_mean(completed.cases[:, ::-1][:, ago : ago + max(length, 1)]))
-
-    trend, excess = np.nan_to_num([level(1) - level(1, 2), level(4) - level(104)])
-    overshoot: Floats = TREND_OVERSHOOT * trend.clip(-1, 1) + LEVEL_OVERSHOOT * excess.clip(0, 1)
-    return overshoot
+def _trend(completed: Panel) -> Floats:
+    """In logs, of the last week over the one a fortnight before. Months have none."""
+    week = round(completed.frequency.periods_per_year / 52)
+    now, then = (reported_mean(completed.cases[:, ::-1][:, ago : ago + week]) for ago in (0, 2 * week))
+    trend: Floats = np.nan_to_num(np.log1p(now) - np.log1p(then)).clip(-1, 1)
+    return trend

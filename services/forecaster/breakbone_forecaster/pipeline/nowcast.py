@@ -17,7 +17,7 @@ from breakbone_shared.bundle import load_bundle
 
 LOWER, UPPER = INTERVALS[90]
 # How sure the network must be, from one snapshot, before counts that nobody marked are taken as unsettled.
-LEAST_CHANCE = 0.85
+LEAST_CHANCE = 0.7
 # A count is settled once its 95th percentile is within this share of it, for each period of its age.
 TOLERANCE = {"day": 0.002, "week": 0.01, "month": 0.03}
 # From this age it is also settled if one more case is all that may come.

@@ -3,6 +3,7 @@ import datetime
 import numpy as np
 import pytest
 
+from breakbone_shared.arrays import ONE_DAY
 from breakbone_shared.errors import InputError
 from tests.forecaster.data.reading.histories import codes, counts, csv, dates, question, read
 
@@ -118,7 +119,7 @@ def test_weather_to_come_never_moves_the_origin():
     panel = read(
         csv("date,location,cases,rainfall", [(day, "A", 5 if n < 3 else "", n) for n, day in enumerate(days)])
     )
-    assert (dates(panel)[-1], counts(panel)) == (str(today - 7), {"A": [5, 5, 5]})
+    assert (dates(panel)[-1], counts(panel)) == (str(today - 7 * ONE_DAY), {"A": [5, 5, 5]})
     assert (panel.covariates["rainfall"].tolist(), panel.future_covariates["rainfall"].tolist()) == (
         [[0, 1, 2]],
         [[3, 4, 5, 6]],

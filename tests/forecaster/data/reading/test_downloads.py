@@ -7,12 +7,13 @@ import polars as pl
 import pytest
 
 from breakbone_forecaster.data.simulate import example_table
+from breakbone_shared.arrays import ONE_DAY
 from breakbone_shared.errors import InputError
 from tests.forecaster.data.reading.histories import codes, counts, csv, dates, question, read
 
 RANDOM = np.random.default_rng(0)
-SUNDAYS = np.datetime64("2024-01-07") + 7 * np.arange(10)
-SATURDAYS = SUNDAYS + 6
+SUNDAYS = np.datetime64("2024-01-07") + 7 * ONE_DAY * np.arange(10)
+SATURDAYS = SUNDAYS + 6 * ONE_DAY
 ONSETS = SUNDAYS[0] + RANDOM.integers(0, 70, 900)
 CASES = [
     (onset, onset + delay, place, sex)
@@ -56,11 +57,11 @@ FORMS = {
     ),
     "changes": csv(
         "as_of,date,location,cases",
-        [(day, *row) for day in SATURDAYS for row in known(day) if row not in known(day - 7)],
+        [(day, *row) for day in SATURDAYS for row in known(day) if row not in known(day - 7 * ONE_DAY)],
     ),
     "changes by sex": csv(
         "as_of,date,location,sex,cases",
-        [(day, *row) for day in SATURDAYS for row in sorted(by_sex(day) - by_sex(day - 7))],
+        [(day, *row) for day in SATURDAYS for row in sorted(by_sex(day) - by_sex(day - 7 * ONE_DAY))],
     ),
     "dated files": {f"cases_{day}.csv": download(day) for day in RANDOM.permutation(SATURDAYS)},
     "files with as_of": {
@@ -86,8 +87,8 @@ def test_every_form_tells_what_was_known_each_week(form):
 
 
 def test_a_list_cut_midweek_is_compared_with_earlier_midweeks():
-    panel = read(FORMS["line list"], as_of=str(SUNDAYS[7] + 2))
-    assert counts(panel.as_known(5)) == counts(read(download(SUNDAYS[4] + 2)))
+    panel = read(FORMS["line list"], as_of=str(SUNDAYS[7] + 2 * ONE_DAY))
+    assert counts(panel.as_known(5)) == counts(read(download(SUNDAYS[4] + 2 * ONE_DAY)))
 
 
 def test_the_last_report_sets_the_origin_even_with_no_case_in_its_period():
@@ -97,7 +98,7 @@ def test_the_last_report_sets_the_origin_even_with_no_case_in_its_period():
 
 
 def test_a_missed_or_late_download_keeps_its_place():
-    days = [*SATURDAYS[:3], SATURDAYS[4] + 2, *SATURDAYS[5:]]
+    days = [*SATURDAYS[:3], SATURDAYS[4] + 2 * ONE_DAY, *SATURDAYS[5:]]
     panel = read({f"{day}.csv": download(SATURDAYS[day >= SATURDAYS][-1]) for day in days})
     assert np.flatnonzero(~panel.revisions.made).tolist() == [3]
     assert np.isnan(panel.by_delay(10, 1)[0, :, 0]).tolist() == [n == 3 for n in range(10)]

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breakbone_forecaster.data.reading import read_panel, read_panels
+from breakbone_shared.arrays import ONE_DAY
 from breakbone_shared.errors import InputError, LimitError
 from tests.forecaster.data.reading.histories import NAN, codes, csv, dates, read
 from tests.workbooks import workbook
@@ -278,7 +279,12 @@ def test_longer_periods_are_refused(frequency):
 
 def test_scattered_rows_cannot_ask_for_a_huge_panel():
     with pytest.raises(LimitError, match="4,000 series"):
-        read(csv("date,location,cases", [(np.datetime64("2000-01-01") + n, n, 1) for n in range(4000)]))
+        read(
+            csv(
+                "date,location,cases",
+                [(np.datetime64("2000-01-01") + n * ONE_DAY, n, 1) for n in range(4000)],
+            )
+        )
 
 
 def test_real_series_match_a_plain_pivot(real_data):

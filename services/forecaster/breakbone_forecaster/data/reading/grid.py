@@ -15,7 +15,7 @@ from breakbone_forecaster.data.reading.rows import Rows
 from breakbone_forecaster.data.reading.zeros import absent_is_zero, unreported
 from breakbone_forecaster.data.revisions import Revisions
 from breakbone_forecaster.messages import say
-from breakbone_shared.arrays import Dates, Flags, Floats, Integers
+from breakbone_shared.arrays import ONE_DAY, Dates, Flags, Floats, Integers
 from breakbone_shared.errors import LimitError
 from breakbone_shared.tables.text import distinct
 
@@ -137,7 +137,7 @@ def history_dates(rows: Rows, calendar: Calendar, reading: Reading) -> Dates:
         return dates[: max(1, int(np.searchsorted(dates, until, "right")))]
     counted = ~np.isnan(rows.counts)
     dates = dates[: calendar.positions[counted].max() + 1]
-    ends = np.r_[dates[1:], frequency.following(dates[-1], 1)] - 1
+    ends = np.r_[dates[1:], frequency.following(dates[-1], 1)] - ONE_DAY
     if rows.known is None and not reading.line_list and (reading.options.as_of or calendar.binned):
         until = last_report(rows, reading) if reading.options.as_of else rows.days[counted].max()
         dates = dates[: max(1, int((ends <= until).sum()))]

@@ -34,7 +34,7 @@ from breakbone_forecaster.data.reading.sheets import read_sheets
 from breakbone_forecaster.data.reading.strata import split_rows
 from breakbone_forecaster.data.reading.zeros import without_final_zeros, without_negatives
 from breakbone_forecaster.messages import say
-from breakbone_shared.arrays import Flags, Floats
+from breakbone_shared.arrays import ONE_DAY, Flags, Floats
 from breakbone_shared.errors import InputError, refusal
 from breakbone_shared.tables import Source, Table
 from breakbone_shared.tables.table import limits_for
@@ -160,7 +160,7 @@ def _with_measures(panel: Panel, spread: dict[str, Floats]) -> Panel:
 def _incomplete(panel: Panel, rows: Rows, reading: Reading) -> int:
     """How many final periods the file itself shows to be unfinished, where it gives no revisions."""
     if reading.line_list and rows.known is None and rows.stated is None:
-        return int(rows.days.max() + 1 < panel.future_dates(1)[0])
+        return int(rows.days.max() + ONE_DAY < panel.future_dates(1)[0])
     if panel.estimates is None:
         return 0
     expected = np.nansum(np.fmax(panel.estimates, panel.cases), axis=0)

@@ -13,7 +13,7 @@ from breakbone_forecaster.data.reading.options import Reading, latest_today
 from breakbone_forecaster.data.reading.periods import Periods, read_periods
 from breakbone_forecaster.data.reading.resolutions import one_resolution
 from breakbone_forecaster.messages import say
-from breakbone_shared.arrays import Dates, Flags, Floats
+from breakbone_shared.arrays import ONE_DAY, Dates, Flags, Floats
 from breakbone_shared.errors import Fault, refusal
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.dates import parse_dates
@@ -106,7 +106,7 @@ def _possible_counts(rows: Rows, column: str, stamp: str | None, reading: Readin
             say("rows_skipped.empty", count=int(undated.sum()), rows=shown_rows(rows.table.rows[undated]))
         )
         rows = rows.keep(~undated)
-    future = rows.days > np.datetime64(latest_today()) + (6 if rows.at_end else 0)
+    future = rows.days > np.datetime64(latest_today()) + ONE_DAY * (6 if rows.at_end else 0)
     refuse(rows.faults(future & (rows.counts > 0), column, "future"))
     if (future & (rows.counts == 0)).any():
         reading.tell(say("rows_skipped.future_zeros"))
@@ -117,7 +117,7 @@ def _possible_counts(rows: Rows, column: str, stamp: str | None, reading: Readin
     counted, undated = ~np.isnan(rows.counts), np.isnat(rows.known)
     refuse(rows.faults(counted & undated, stamp, "unreadable"))
     refuse(rows.faults(rows.known > np.datetime64(latest_today()), stamp, "future"))
-    early = rows.known < rows.days - (31 if rows.at_end else 0)
+    early = rows.known < rows.days - ONE_DAY * (31 if rows.at_end else 0)
     refuse(rows.faults(early & (rows.counts > 0), stamp, "early"))
     # A download may list periods that have not begun, and weather to come needs no date of report.
     counts = np.where(early, np.nan, rows.counts)

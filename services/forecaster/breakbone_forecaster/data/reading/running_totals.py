@@ -9,7 +9,7 @@ from breakbone_forecaster.data.gaps import carry_forward
 from breakbone_forecaster.data.panel import Frequency, Panel
 from breakbone_forecaster.data.reading.options import Reading, ask
 from breakbone_forecaster.messages import say
-from breakbone_shared.arrays import Flags, Floats
+from breakbone_shared.arrays import ONE_DAY, Flags, Floats
 from breakbone_shared.tables import Table
 from breakbone_shared.tables.text import words
 
@@ -60,7 +60,7 @@ def new_cases(panel: Panel, reading: Reading) -> Panel:
 
 def _restarts(panel: Panel, totals: Floats, before: Floats) -> Flags:
     # A week belongs to the year of its fourth day.
-    middles = panel.dates + (3 if panel.frequency is Frequency.WEEK else 0)
+    middles = panel.dates + ONE_DAY * (3 if panel.frequency is Frequency.WEEK else 0)
     days = (middles - middles.astype("datetime64[Y]")).astype(int)
     restarts: Flags = (days < (1 if panel.frequency is Frequency.DAY else 7)) & (totals < before / 2)
     return restarts

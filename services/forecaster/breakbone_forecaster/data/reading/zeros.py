@@ -11,7 +11,7 @@ from breakbone_forecaster.data.reading.cells import day_numbers
 from breakbone_forecaster.data.reading.options import Reading
 from breakbone_forecaster.data.reading.rows import Rows
 from breakbone_forecaster.messages import say
-from breakbone_shared.arrays import Flags, Floats, Integers
+from breakbone_shared.arrays import ONE_DAY, Flags, Floats, Integers
 from breakbone_shared.tables.text import listed
 
 # A file that wrote its zeros down would have some beside this many ones.
@@ -89,7 +89,7 @@ def without_final_zeros(rows: Rows, series: Integers, places: Sequence[str], rea
             np.bincount(group, each, len(places)) for each in (earlier & (rows.counts == 0), earlier)
         )
         vanished &= zeros / written.clip(1) < often_zero
-        to_december = (rows.days.min() + end).astype("datetime64[M]").astype(int) % 12 == 11
+        to_december = (rows.days.min() + ONE_DAY * end).astype("datetime64[M]").astype(int) % 12 == 11
         unfilled |= (vanished & (to_december | is_wide))[group] & (days > last[group]) & (rows.counts == 0)
     if not unfilled.any():
         return rows

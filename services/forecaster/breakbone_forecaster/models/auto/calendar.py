@@ -4,7 +4,7 @@ import numpy as np
 from dateutil.easter import easter
 
 from breakbone_forecaster.data.panel import DAYS_PER_YEAR, Frequency
-from breakbone_shared.arrays import Dates, Floats
+from breakbone_shared.arrays import ONE_MONTH, Dates, Floats
 
 # The size of each effect in logs, before a panel's own record is read. Weeks count from Easter: Carnival and
 # Holy Week, each also a week early, since some systems date a week by the one before.
@@ -74,7 +74,7 @@ def _weeks(dates: Dates) -> tuple[Floats, Floats, int]:
 def _months(dates: Dates) -> tuple[Floats, Floats, int]:
     """How many of each weekday a month has. The season is fitted beside them, but left in the counts."""
     months = dates.astype("datetime64[M]")
-    days = ((months + 1) - dates).astype(int)[:, None]
+    days = (months + ONE_MONTH - dates).astype(int)[:, None]
     weekdays = 4 + ((np.arange(7) - dates.astype(int)[:, None]) % 7 < days - 28)
     columns = np.hstack([np.log(7 * weekdays / days), np.eye(12)[months.astype(int) % 12]])
     return columns, np.repeat([WEEKDAY, SEASON], [7, 12]), 7

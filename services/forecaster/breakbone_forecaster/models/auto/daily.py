@@ -5,7 +5,7 @@ import numpy as np
 from breakbone_forecaster.data.gaps import reported_mean
 from breakbone_forecaster.data.panel import Frequency, Panel
 from breakbone_forecaster.models.forecast import MEDIAN, NORMAL_SCORES
-from breakbone_shared.arrays import Floats
+from breakbone_shared.arrays import ONE_DAY, Floats
 
 RECENT_DAYS = 26 * 7
 LEAST_SHARE_REPORTED = 0.3
@@ -20,7 +20,7 @@ def weekly_totals(panel: Panel) -> Panel:
     days = _by_weekday(panel.cases)
     reported = (~np.isnan(days) * _rhythm(panel.cases)[:, None]).mean(axis=2)
     totals = np.nansum(days, axis=2) / np.where(reported > LEAST_SHARE_REPORTED, reported, np.nan)
-    dates = panel.dates[-1] + 1 - 7 * np.arange(totals.shape[1], 0, -1)
+    dates = panel.dates[-1] + ONE_DAY * (1 - 7 * np.arange(totals.shape[1], 0, -1))
     return Panel(Frequency.WEEK, dates, panel.locations, panel.diseases, totals.round())
 
 

@@ -60,13 +60,18 @@ def _glitches(stood: Floats, now: Floats) -> Flags:
 
 
 def without_losses(now: Floats, stood: Floats) -> Floats:
-    """Where today's download lost much of what the last one held, it counts as never made."""
+    """Where today's download lost much of what the last one held, it counts as never made.
+
+    A last count far below those of the latest downloads, at the same age, counts as not yet sent.
+    """
     before = np.full(now.shape, np.nan)
     before[:, 1 : stood.shape[2] + 1] = stood[:, 0]
     held, kept = (np.nansum((each + 0 * (now + before))[:, :9], axis=1) + 20 for each in (before, now))
     restored = np.fmax(now, before)
     restored[:, 0] = np.nan
-    return np.where((kept < 0.6 * held)[:, None], restored, now)
+    now = np.where((kept < 0.6 * held)[:, None], restored, now)
+    now[now[:, 0] + 1 < 0.1 * np.fmin.reduce(stood[:, :3, 0], axis=1), 0] = np.nan
+    return now
 
 
 def backwards(values: Floats, length: int) -> Floats:

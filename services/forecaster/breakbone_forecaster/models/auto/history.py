@@ -19,7 +19,7 @@ from breakbone_forecaster.models.auto.curves import (
     past_seasons,
 )
 from breakbone_forecaster.models.auto.versions import INPUTS, VERSIONS
-from breakbone_shared.arrays import Dates, Flags, Floats, Integers
+from breakbone_shared.arrays import ONE_DAY, Dates, Flags, Floats, Integers
 
 STEPS = 6
 PATCH = 4
@@ -232,6 +232,6 @@ class History:
 
     def _turn_of_year(self, columns: Integers) -> tuple[Floats, Floats]:
         """Whether a week falls around Christmas, when reports dip, or just after, when they catch up."""
-        days = self._start + 7 * np.arange(columns.max() + 1) + 16
+        days = self._start + ONE_DAY * (7 * np.arange(columns.max() + 1) + 16)
         since = (days - days.astype("datetime64[Y]")).astype(int) + 365 * self.monthly
         return (1.0 * ((since >= 3) & (since < 14)))[columns], (1.0 * ((since >= 14) & (since < 25)))[columns]

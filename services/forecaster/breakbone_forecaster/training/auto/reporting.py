@@ -16,6 +16,8 @@ CHANGES = ((0.12, 0.5), (0.07, 1.2))
 SMALL_OFFICES = 0.12
 # The most periods that a source's own nowcast reaches back.
 ESTIMATED = 20
+# A rate of reporting so high that no slow week leaves a case behind.
+AT_ONCE = 1e6
 
 
 def downloads(
@@ -27,7 +29,7 @@ def downloads(
     """
     series, periods = final.shape
     noise = 0.0 if rng.random() < 0.06 else rng.uniform(0.3, 1.3)
-    hazards = _hazards(series, periods, frequency, rng) + 50 * ~late[:, None]
+    hazards = _hazards(series, periods, frequency, rng) + AT_ONCE * ~late[:, None]
     first, head, tail = _speeds(final[:, -count:], noise, rng)
     stalls = _stalls(series, count, noise, frequency, rng) * late[:, None]
     own_pace = np.exp(noise * _size(0.12, rng) * rng.normal(size=final.shape))

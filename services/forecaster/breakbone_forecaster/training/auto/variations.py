@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from breakbone_forecaster.data.panel import Frequency
 from breakbone_forecaster.training.auto.epidemics import invasion_weeks, reported, simulated_weeks, wander
-from breakbone_shared.arrays import Dates, Floats
+from breakbone_shared.arrays import ONE_DAY, Dates, Floats
 
 WEEKS_PER_MONTH = Frequency.WEEK.periods_per_year / 12
 INVASION_SHARE = 0.06
@@ -102,5 +102,5 @@ def with_gaps(counts: Counts, rng: Generator) -> Counts:
 
 def simulated(rng: Generator) -> Counts:
     cases = invasion_weeks(rng) if rng.random() < INVASION_SHARE else simulated_weeks(rng)
-    start = np.datetime64("2000-01-02") + rng.integers(365)
+    start = np.datetime64("2000-01-02") + ONE_DAY * rng.integers(365)
     return Counts(cases, Frequency.WEEK.following(start, cases.shape[1]), Frequency.WEEK)
