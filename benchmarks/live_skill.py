@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.common import print_table
 from benchmarks.line_list_tasks import line_lists
-from benchmarks.live_tasks import Brazil, PuertoRico
+from benchmarks.live_tasks import WEEK, Brazil, PuertoRico
 from breakbone import Local
 
 local = Local()
@@ -31,6 +31,22 @@ def weekly(task, model):
             yield {"task": task.name, "from": name, "origins": f"{span}, {len(chosen)}"} | task.score(
                 rows, chosen
             )
+
+
+def with_hindsight(task, model):
+    """What late reports cost: forecasts from the counts as they would later settle."""
+    origins = task.known_on.index
+    for name, hidden in {"every week settled": 0, "all but the last, which is hidden": 1}.items():
+        histories = (
+            task.settled[: at - hidden * WEEK].stack().rename("cases").reset_index() for at in origins
+        )
+        forecast = partial(local.forecast, model=model, horizon=4 + hidden, incomplete=0, format="hubverse")
+        rows = pd.concat(
+            forecast(history).assign(reference_date=at, horizon=lambda rows, by=hidden: rows.horizon - by)
+            for at, history in zip(origins, histories, strict=True)
+        )
+        score = task.score(rows, origins)["relative WIS"]
+        yield {"task": task.name, "origins": len(origins), "from": name, "relative WIS": score}
 
 
 def from_line_list(task, model):
@@ -53,5 +69,7 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="auto")
     model = parser.parse_args().model
     warnings.simplefilter("ignore")
-    print_table([row for task in (Brazil(), PuertoRico(), PuertoRico(step=3)) for row in weekly(task, model)])
+    weekly_tasks = Brazil(), PuertoRico(), PuertoRico(step=3)
+    for replay in (weekly, with_hindsight):
+        print_table([row for task in weekly_tasks for row in replay(task, model)])
     print_table([row for task in line_lists() for row in from_line_list(task, model)])

@@ -1,6 +1,6 @@
 """AutoARIMA and Chronos-2 on the settled tasks, on one thread. Run from the peers' own environment:
 
-    pip install torch chronos-forecasting statsforecast==2.0.3
+    pip install torch chronos-forecasting statsforecast==2.1.1
     python -m benchmarks.peers [autoarima] [chronos_raw] [chronos_log] [chronos_cross]
 
 Each result is kept in output/peers/PANEL.PEER.npz. Its `quantiles`, shaped (origin, location, horizon,

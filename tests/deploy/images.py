@@ -1,7 +1,6 @@
 """The Containerfile built by buildah, and a pod's containers run in its images."""
 
 import contextlib
-import ctypes
 import fcntl
 import json
 import os
@@ -15,7 +14,7 @@ from benchmarks.common import ROOT
 from tests.deploy.base_image import make_root
 from tests.deploy.programs import output_of, program
 
-CLONE_NEWNET, SIOCSIFFLAGS, IFF_UP = 0x40000000, 0x8914, 1
+SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 # Without a container runtime or the right to raise limits, which a CI job often lacks.
 ISOLATION = ["--isolation=chroot", "--network=host"]
 LIMITS = ["--ulimit=nofile=4096:4096", "--ulimit=nproc=4096:4096"]
@@ -109,12 +108,11 @@ class Image:
 @contextlib.contextmanager
 def private_network():
     """Move this thread, and what it starts, to a network with nothing but loopback and every port free."""
-    libc = ctypes.CDLL(None)
     with Path("/proc/thread-self/ns/net").open() as original:
-        assert libc.unshare(CLONE_NEWNET) == 0
+        os.unshare(os.CLONE_NEWNET)
         try:
             with socket.socket() as any_socket:
                 fcntl.ioctl(any_socket, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
             yield
         finally:
-            assert libc.setns(original.fileno(), CLONE_NEWNET) == 0
+            os.setns(original, os.CLONE_NEWNET)

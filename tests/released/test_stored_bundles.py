@@ -12,7 +12,7 @@ import pytest
 
 from breakbone import Local
 from breakbone_forecaster.data.reading import read_panel
-from breakbone_forecaster.models.available import open_bundle
+from breakbone_forecaster.models.available import AvailableModels, open_bundle
 from breakbone_forecaster.models.forecast import LEVELS
 
 HERE = Path(__file__).parent
@@ -46,6 +46,11 @@ def test_a_stored_forecaster_gives_its_quantiles(bundle):
 @pytest.mark.parametrize("bundle", FORECASTERS)
 def test_a_stored_forecaster_is_served_with_its_medians(bundle):
     assert served(bundle, ["0.5"]) == expected(bundle, ["0.5"])
+
+
+def test_a_stored_auto_is_budgeted_for_its_longer_replays():
+    stored, panel = open_bundle(str(HERE / "bundles" / "auto")).model, read_panel(HISTORY)
+    assert stored.cost(panel, 4) > AvailableModels().choose("auto").model.cost(panel, 4)
 
 
 def test_a_stored_auto_is_served_with_its_intervals():

@@ -115,13 +115,14 @@ def test_the_nowcast_s_own_forecast_counts_for_less_and_less():
 
 
 @pytest.mark.parametrize("level", [200, 50_000])
-@pytest.mark.parametrize("mishap", ["no row", "a zero", "missed", "lost"])
+@pytest.mark.parametrize("mishap", ["no row", "a zero", "one case", "missed", "lost"])
 def test_a_place_whose_latest_reports_went_astray_is_not_taken_for_calm(level, mishap):
     panel = downloaded(steady(level, places=4))
     missed = np.r_[panel.as_known(159).cases[0], np.nan]
     panel.cases[0] = {
         "no row": np.r_[panel.cases[0, :-1], np.nan],
         "a zero": np.r_[panel.cases[0, :-1], 0],
+        "one case": np.r_[panel.cases[0, :-1], 1],
         "missed": missed,
         "lost": np.r_[missed[:-8], panel.cases[0, -8:] // 10],
     }[mishap]
