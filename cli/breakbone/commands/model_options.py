@@ -58,7 +58,7 @@ def _options(model: type[BaseModel]) -> Iterator[click.Option]:
         )
 
 
-def gather[Options: "BaseModel"](model: type[Options], given: Mapping[str, Any]) -> Options:
+def gather[Options: BaseModel](model: type[Options], given: Mapping[str, Any]) -> Options:
     """The model, from those of the options that belong to it and were given."""
     from pydantic import ValidationError
 

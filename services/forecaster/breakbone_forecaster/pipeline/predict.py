@@ -69,10 +69,9 @@ def prediction_cost(model: Model, panel: Panel, horizon: int, incomplete: int | 
     """Estimated CPU seconds of `predict_cases`. Unsettled counts are forecast more than once."""
     if incomplete == 0:
         return model.cost(panel, horizon)
-    runs = (1 + EXTRA_FORECASTS * isinstance(model, Auto)) * (
-        2 if incomplete and not has_downloads(panel) else 1
-    )
-    runs += bool(incomplete or panel.incomplete)
+    unsettled_readings = 2 if incomplete and not has_downloads(panel) else 1
+    runs_each = 1 + EXTRA_FORECASTS if isinstance(model, Auto) else 1
+    runs = unsettled_readings * runs_each + bool(incomplete or panel.incomplete)
     nowcasting = 3e-3 + len(panel.cases) * (6e-4 if has_downloads(panel) else 2e-4)
     return nowcasting + runs * model.cost(panel, horizon)
 

@@ -20,7 +20,7 @@ def weekly_totals(panel: Panel) -> Panel:
     days = _by_weekday(panel.cases)
     reported = (~np.isnan(days) * _rhythm(panel.cases)[:, None]).mean(axis=2)
     totals = np.nansum(days, axis=2) / np.where(reported > LEAST_SHARE_REPORTED, reported, np.nan)
-    dates = panel.dates[-1] + ONE_DAY * (1 - 7 * np.arange(totals.shape[1], 0, -1))
+    dates = Frequency.WEEK.shifted(panel.dates[-1] + ONE_DAY, np.arange(-totals.shape[1], 0))
     return Panel(Frequency.WEEK, dates, panel.locations, panel.diseases, totals.round())
 
 

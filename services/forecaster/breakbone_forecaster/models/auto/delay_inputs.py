@@ -39,9 +39,9 @@ def steadiness(recent: Recent) -> Floats:
     """How far the first shares stray from download to download, beside what chance alone would do."""
     if recent.stood is None:
         return np.zeros((len(recent.counts), 15))
-    final = recent.past[:, ages(recent.stood.shape[1], 3)]
-    expected = final * recent.shares[2][:, None, :3] + 2
-    young = ages(recent.stood.shape[1], 3).clip(max=recent.span - 1)
+    age = ages(recent.stood.shape[1], 3)
+    expected = recent.past[:, age] * recent.shares[2][:, None, :3] + 2
+    young = age.clip(max=recent.span - 1)
     departures = np.log((recent.stood[..., :3] + 2) / (expected / recent.share[:, young])).transpose(0, 2, 1)
     parts = (departures, np.diff(departures), expected.transpose(0, 2, 1) ** -0.5 + 0 * departures)
     sizes = np.log(np.hstack([reported_mean(np.abs(part)) for part in parts]) + 0.02) + 2

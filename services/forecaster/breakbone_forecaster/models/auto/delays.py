@@ -64,14 +64,20 @@ def without_losses(now: Floats, stood: Floats) -> Floats:
 
     A last count far below those of the latest downloads, at the same age, counts as not yet sent.
     """
-    before = np.full(now.shape, np.nan)
-    before[:, 1 : stood.shape[2] + 1] = stood[:, 0]
+    before = last_download(stood, now.shape[1])
     held, kept = (np.nansum((each + 0 * (now + before))[:, :9], axis=1) + 20 for each in (before, now))
     restored = np.fmax(now, before)
     restored[:, 0] = np.nan
     now = np.where((kept < 0.6 * held)[:, None], restored, now)
     now[now[:, 0] + 1 < 0.1 * np.fmin.reduce(stood[:, :3, 0], axis=1), 0] = np.nan
     return now
+
+
+def last_download(stood: Floats, length: int) -> Floats:
+    """The counts of the download before today's, by today's ages; NaN where it had none."""
+    by_age = np.full((len(stood), length), np.nan)
+    by_age[:, 1 : stood.shape[2] + 1] = stood[:, 0]
+    return by_age
 
 
 def backwards(values: Floats, length: int) -> Floats:

@@ -232,6 +232,6 @@ class History:
 
     def _turn_of_year(self, columns: Integers) -> tuple[Floats, Floats]:
         """Whether a week falls around Christmas, when reports dip, or just after, when they catch up."""
-        days = self._start + ONE_DAY * (7 * np.arange(columns.max() + 1) + 16)
+        days = Frequency.WEEK.shifted(self._start + 16 * ONE_DAY, np.arange(columns.max() + 1))
         since = (days - days.astype("datetime64[Y]")).astype(int) + 365 * self.monthly
         return (1.0 * ((since >= 3) & (since < 14)))[columns], (1.0 * ((since >= 14) & (since < 25)))[columns]

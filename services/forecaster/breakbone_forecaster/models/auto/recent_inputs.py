@@ -9,6 +9,7 @@ from breakbone_forecaster.data.gaps import reported_mean, reported_quantiles, re
 from breakbone_forecaster.data.panel import Frequency
 from breakbone_forecaster.models.auto.curves import blurred
 from breakbone_forecaster.models.auto.delay_inputs import record, reporting, steadiness
+from breakbone_forecaster.models.auto.delays import last_download
 from breakbone_forecaster.models.auto.recent import AHEAD, CYCLES, Recent
 from breakbone_shared.arrays import Floats, Integers
 
@@ -96,7 +97,7 @@ def _targets(recent: Recent) -> Floats:
     smooth = blurred(recent.usual, 0 if recent.frequency is Frequency.MONTH else 3)
     earlier = np.full(counts.shape, np.nan)
     if recent.stood is not None:
-        earlier[:, 1 : recent.stood.shape[2] + 1] = recent.stood[:, 0]
+        earlier = last_download(recent.stood, recent.span)
 
     def blended(rate: Floats, belief: float) -> Floats:
         """The count, plus what is still due at a rate between its own and the one before it."""
